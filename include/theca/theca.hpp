@@ -1,0 +1,5 @@
+#pragma once
+// Everything public in Theca.
+
+#include <theca/core/error.hpp>
+#include <theca/core/span.hpp>

@@ -1,0 +1,24 @@
+add_library(theca)
+add_library(Theca::theca ALIAS theca)
+set_target_properties(theca PROPERTIES
+  POSITION_INDEPENDENT_CODE ON
+  VERSION ${PROJECT_VERSION}
+  SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+target_include_directories(theca
+  PUBLIC
+    $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+    $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
+  PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+target_compile_features(theca PUBLIC cxx_std_20)
+target_link_libraries(theca PUBLIC Theca::kokkos PRIVATE OpenMP::OpenMP_CXX)
+theca_enable_warnings(theca)
+
+if(Theca_USES_NVCC)
+  # By default nvcc only warns when a kernel calls a host function, and then drops the call.
+  foreach(diagnostic 20011 20013 20014 20015)
+    target_compile_options(theca PUBLIC
+      "$<$<COMPILE_LANGUAGE:CXX>:SHELL:-Xcudafe --diag_error=${diagnostic}>")
+  endforeach()
+endif()
+
+add_subdirectory(core)

@@ -1,0 +1,9 @@
+#include <theca/core/error.hpp>
+
+namespace theca {
+
+Error::Error(const std::string& problem) : std::runtime_error("theca: " + problem) {}
+
+Error::~Error() = default;
+
+}  // namespace theca

@@ -1,0 +1,1 @@
+theca_add_unit_test(core lease.cpp span.cpp)
