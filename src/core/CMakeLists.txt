@@ -1,1 +1,1 @@
-target_sources(theca PRIVATE error.cpp)
+target_sources(theca PRIVATE error.cpp radix_sort.cpp)
