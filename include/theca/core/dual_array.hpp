@@ -1,0 +1,139 @@
+#pragma once
+
+#include <theca/core/error.hpp>
+#include <theca/core/kokkos.hpp>
+
+#include <Kokkos_DualView.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <type_traits>
+#include <utility>
+
+namespace theca::detail {
+
+enum class Side : std::uint8_t { host, device };
+
+/// Queues a copy between two memory spaces.
+template <class ToSpace, class FromSpace, ExecutionSpace Exec>
+void copy_bytes(const Exec& exec, void* to, const void* from, std::size_t bytes) {
+  if (bytes == 0 || to == from) return;
+  using To = Kokkos::View<char*, ToSpace, Unmanaged>;
+  using From = Kokkos::View<const char*, FromSpace, Unmanaged>;
+  Kokkos::deep_copy(exec, To(static_cast<char*>(to), bytes),
+                    From(static_cast<const char*>(from), bytes));
+}
+
+/// The alignment that every Kokkos allocation has.
+inline constexpr std::size_t view_alignment = 64;
+
+/// Whether `Kokkos::View<T*>` is an array of T.
+template <class T>
+concept Viewable = std::is_default_constructible_v<T> && !std::is_pointer_v<T> &&
+                   !std::is_array_v<T> && (alignof(T) <= view_alignment);
+
+/// What a View holds in place of any other T.
+template <std::size_t Size>
+struct Bytes {
+  unsigned char bytes[Size];
+};
+
+/// An uninitialized device array that becomes a DualView when the host first asks for it. Copies
+/// share. It also serves as a temporary: freeing it waits for the kernels that use it.
+///
+///     const DualArray<float, Device> weights(exec, "theca::weights", count);
+///     float* const on_device = weights.data();
+template <class T, KokkosDevice Device>
+class DualArray {
+  using Stored = std::conditional_t<Viewable<T>, T, Bytes<sizeof(T)>>;
+  using Exec = typename Device::execution_space;
+  using Memory = typename Device::memory_space;
+  using Dual = Kokkos::DualView<Stored*, Kokkos::Device<Exec, Memory>>;
+  static constexpr std::size_t slack = alignof(T) > view_alignment ? 1 : 0;
+
+ public:
+  using DeviceView = typename Dual::t_dev;
+
+  DualArray() = default;
+
+  DualArray(const Exec& exec, const std::string& label, std::size_t size) : size_(size) {
+    constexpr std::size_t most_bytes = std::size_t{1} << 47;
+    if (size > most_bytes / sizeof(T))
+      fail(label, " would hold ", size, " elements of ", sizeof(T),
+           " bytes, which is over the limit of 2^47 bytes. Check the sizes given.");
+    if (size == 0) return;
+    device_ =
+        DeviceView(Kokkos::view_alloc(exec, Kokkos::WithoutInitializing, label), size + slack);
+  }
+
+  /// Shares a View's elements.
+  explicit DualArray(const DeviceView& view)
+    requires Viewable<T>
+      : device_(view), size_(view.size()) {}
+
+  std::size_t size() const { return size_; }
+  /// The elements that the allocation has room for.
+  std::size_t capacity() const { return device_.size() == 0 ? 0 : device_.size() - slack; }
+
+  /// The host's address is null until the first copy to it.
+  T* data(Side side = Side::device) const {
+    if (side == Side::device) return aligned(device_.data());
+    return dual_ ? aligned(dual_->view_host().data()) : nullptr;
+  }
+
+  DeviceView view() const
+    requires Viewable<T>
+  {
+    if (size_ == device_.size()) return device_;
+    return DeviceView(device_, std::pair<std::size_t, std::size_t>(0, size_));
+  }
+
+  /// The first `size` elements of the same device allocation, without a host half.
+  DualArray first(std::size_t size) const {
+    DualArray part;
+    part.device_ = device_;
+    part.size_ = size;
+    return part;
+  }
+
+  /// Whether another array or View refers to the device allocation, or none owns it.
+  bool is_shared() const {
+    const int own = !dual_ ? 1 : host_accessible<Device> ? 3 : 2;
+    return device_.use_count() != own;
+  }
+
+  bool has_host_half() const { return dual_.has_value(); }
+
+  /// Queues a copy from the other side. On CPU backends the two halves are the same memory.
+  void copy_to(Side side, const Exec& exec) {
+    if (size_ == 0) return;
+    if (!dual_) dual_.emplace(device_, make_host_half());
+    using Host = typename Dual::t_host::memory_space;
+    if (side == Side::host)
+      copy_bytes<Host, Memory>(exec, data(Side::host), data(), size_ * sizeof(T));
+    else
+      copy_bytes<Memory, Host>(exec, data(), data(Side::host), size_ * sizeof(T));
+  }
+
+ private:
+  static T* aligned(Stored* address) {
+    const std::size_t gap = slack * (-reinterpret_cast<std::uintptr_t>(address) % alignof(T));
+    return reinterpret_cast<T*>(reinterpret_cast<char*>(address) + gap);
+  }
+
+  typename Dual::t_host make_host_half() const {
+    if constexpr (host_accessible<Device>)
+      return device_;
+    else
+      return typename Dual::t_host(
+          Kokkos::view_alloc(Kokkos::WithoutInitializing, "theca::host_half"), device_.size());
+  }
+
+  DeviceView device_;
+  std::optional<Dual> dual_;
+  std::size_t size_ = 0;
+};
+
+}  // namespace theca::detail

@@ -1,0 +1,151 @@
+#pragma once
+
+#include <theca/core/kokkos.hpp>
+#include <theca/core/mailbox.hpp>
+
+#include <algorithm>
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+
+namespace theca::detail {
+
+/// A scan whose sum passes this gives a total of at least this, and never wraps around.
+inline constexpr std::uint64_t scan_ceiling = std::uint64_t{1} << 53;
+
+KOKKOS_INLINE_FUNCTION std::uint64_t capped(std::uint64_t sum) {
+  return sum < scan_ceiling ? sum : scan_ceiling;
+}
+
+/// The passes of a scan. Tiles are scanned apart, each leaving its sum in the entry that follows
+/// it; those entries are then scanned in place and added to the rest, so there is no workspace.
+template <ExecutionSpace Exec, std::unsigned_integral Offset>
+struct TiledScan {
+  using Teams = Kokkos::TeamPolicy<Exec>;
+  using Team = typename Teams::member_type;
+  static constexpr bool on_cpu = host_accessible<Exec>;
+  static constexpr unsigned team_size = on_cpu ? 1 : 256;
+  static constexpr unsigned per_thread = 7;  // odd, so that threads use different scratch banks
+
+  Offset* offsets;
+  std::size_t count, tile, tiles;
+  std::uint64_t* total;
+
+  KOKKOS_FUNCTION std::size_t end_of(std::size_t t) const {
+    return t + 1 < tiles ? (t + 1) * tile : count;
+  }
+
+  KOKKOS_FUNCTION void finish(std::uint64_t sum) const {
+    offsets[0] = 0;
+    if (total) *total = sum;
+  }
+
+  template <class SizeOf>
+  void scan_tiles_by_threads(const Exec& exec, const SizeOf& size_of) const {
+    const TiledScan scan = *this;
+    Kokkos::parallel_for(
+        "theca::scan::tiles", Kokkos::RangePolicy<Exec>(exec, 0, tiles, Kokkos::ChunkSize(1)),
+        KOKKOS_LAMBDA(std::size_t t) {
+          std::uint64_t sum = 0;
+          for (std::size_t i = t * scan.tile, end = scan.end_of(t); i < end; ++i) {
+            sum = capped(sum + capped(size_of(i)));
+            scan.offsets[i + 1] = static_cast<Offset>(sum);
+          }
+          if (scan.tiles == 1) scan.finish(sum);
+        });
+  }
+
+  template <class SizeOf>
+  void scan_tiles_by_teams(const Exec& exec, const SizeOf& size_of) const {
+    const TiledScan scan = *this;
+    const std::size_t bytes = tile * sizeof(std::uint64_t);
+    Kokkos::parallel_for(
+        "theca::scan::tiles",
+        Kokkos::TeamPolicy<Exec, Kokkos::LaunchBounds<team_size>>(exec, tiles, team_size)
+            .set_scratch_size(0, Kokkos::PerTeam(bytes)),
+        KOKKOS_LAMBDA(const Team& team) {
+          auto* const sums = static_cast<std::uint64_t*>(team.team_scratch(0).get_shmem(bytes));
+          const std::size_t first = team.league_rank() * scan.tile;
+          const auto length = static_cast<unsigned>(scan.end_of(team.league_rank()) - first);
+          const unsigned thread = team.team_rank();
+          for (unsigned i = thread; i < scan.tile; i += team_size)
+            sums[i] = i < length ? capped(size_of(first + i)) : 0;
+          team.team_barrier();
+          const auto share = static_cast<unsigned>(scan.tile) / team_size;
+          std::uint64_t* const mine = sums + thread * share;
+          for (unsigned k = 1; k < share; ++k) mine[k] += mine[k - 1];
+          const std::uint64_t before = team.team_scan(capped(mine[share - 1]));
+          for (unsigned k = 0; k < share; ++k) mine[k] += before;
+          team.team_barrier();
+          for (unsigned i = thread; i < length; i += team_size)
+            scan.offsets[first + i + 1] = static_cast<Offset>(sums[i]);
+          if (scan.tiles == 1 && thread == 0) scan.finish(sums[scan.tile - 1]);
+        });
+  }
+
+  void join_tiles(const Exec& exec) const {
+    const TiledScan scan = *this;
+    constexpr unsigned threads = on_cpu ? 1 : 512;
+    Kokkos::parallel_for(
+        "theca::scan::sums",
+        Kokkos::TeamPolicy<Exec, Kokkos::LaunchBounds<threads>>(exec, 1, threads),
+        KOKKOS_LAMBDA(const Team& team) {
+          const std::size_t share = (scan.tiles + threads - 1) / threads;
+          const std::size_t first = team.team_rank() * share;
+          const std::size_t end = first + share < scan.tiles ? first + share : scan.tiles;
+          std::uint64_t sum = 0;
+          for (std::size_t t = first; t < end; ++t)
+            sum = capped(sum + scan.offsets[scan.end_of(t)]);
+          sum = threads > 1 ? team.team_scan(sum) : 0;
+          for (std::size_t t = first; t < end; ++t) {
+            sum = capped(sum + scan.offsets[scan.end_of(t)]);
+            scan.offsets[scan.end_of(t)] = static_cast<Offset>(sum);
+          }
+          if (first < end && end == scan.tiles) scan.finish(sum);
+        });
+    Kokkos::parallel_for(
+        "theca::scan::add", Teams(exec, tiles - 1, team_size), KOKKOS_LAMBDA(const Team& team) {
+          const std::size_t t = team.league_rank() + 1, end = scan.end_of(t);
+          const Offset before = scan.offsets[t * scan.tile];
+          for (std::size_t i = t * scan.tile + 1 + team.team_rank(); i < end; i += team_size)
+            scan.offsets[i] += before;
+        });
+  }
+};
+
+/// Queues a scan: `offsets[i]` becomes the sum of `size_of(j)` over j < i, for i up to and
+/// including `count`. `size_of` is called once for each j and may read `offsets[j + 1]`, so sizes
+/// kept there are scanned in place. The sum, which must fit `Offset`, also goes to `*total`.
+template <ExecutionSpace Exec, class SizeOf, std::unsigned_integral Offset>
+void queue_scan(const Exec& exec, std::size_t count, const SizeOf& size_of, Offset* offsets,
+                std::uint64_t* total = nullptr) {
+  using Scan = TiledScan<Exec, Offset>;
+  std::size_t tile = 0;
+  if constexpr (Scan::on_cpu) {
+    constexpr std::size_t least_tile = 512;
+    tile = std::max(least_tile, count / exec.concurrency() + 1);
+  } else {
+    // Small tiles spread a short scan, whose `size_of` may be slow, over the whole GPU.
+    constexpr std::size_t long_scan = std::size_t{1} << 19;
+    tile = Scan::team_size * (count < long_scan ? 1 : Scan::per_thread);
+  }
+  const Scan scan{offsets, count, tile, std::max<std::size_t>(1, (count + tile - 1) / tile), total};
+  if constexpr (Scan::on_cpu)
+    scan.scan_tiles_by_threads(exec, size_of);
+  else
+    scan.scan_tiles_by_teams(exec, size_of);
+  if (scan.tiles > 1) scan.join_tiles(exec);
+}
+
+/// Like `queue_scan`, but waits for the sum and returns it.
+///
+///     const auto total = scan(exec, rows, KOKKOS_LAMBDA(std::size_t i) { return i % 3; },
+///     offsets);
+template <ExecutionSpace Exec, class SizeOf, std::unsigned_integral Offset>
+std::uint64_t scan(const Exec& exec, std::size_t count, const SizeOf& size_of, Offset* offsets) {
+  Mailbox total;
+  queue_scan(exec, count, size_of, offsets, total.for_kernels());
+  return *total.wait(exec);
+}
+
+}  // namespace theca::detail

@@ -1,0 +1,101 @@
+#include <theca/core/dual_container.hpp>
+
+#include "support/test.hpp"
+#include "support/tools.hpp"
+
+namespace theca::test::containers {
+
+using detail::Internals;
+
+struct Contents {
+  using device_type = DefaultDevice;
+  using Layout = int*;
+  struct View {
+    int* value;
+    detail::Lease lease;
+  };
+  using ConstView = View;
+
+  Layout layout(detail::Side side) const { return array.data(side); }
+  template <class F>
+  void for_each_array(const F& f) {
+    f(array, detail::Access::writable);
+  }
+  detail::DualArray<int, DefaultDevice> array;
+};
+
+struct Cell : detail::DualContainer<Cell, Contents> {
+  using DualContainer::DualContainer;
+};
+static_assert(detail::Container<Cell>);
+
+Contents one_int() { return {{Kokkos::DefaultExecutionSpace(), "theca::cell", 1}}; }
+
+void store(const Contents::View& view, int value) {
+  run_kernel(KOKKOS_LAMBDA() { *view.value = value; });
+}
+double load(const Contents::View& view) {
+  return kernel_value(KOKKOS_LAMBDA() { return *view.value; });
+}
+
+TEST(DualContainer, RefusesAStaleHalf) {
+  Cell cell("cell", one_int());
+  store(cell.modify_device(), 1);
+  EXPECT_TRUE(fails_with([&] { cell.view_host(); }, {"\"cell\" is stale", "sync_host()"}));
+  EXPECT_TRUE(fails_with([&] { cell.modify_host(); }, {"sync_host()"}));
+  Cell(cell).sync_host();
+  *cell.modify_host().value += 1;
+  EXPECT_TRUE(fails_with([&] { cell.view_device(); }, {"sync_device()"}));
+  cell.sync_device();
+  EXPECT_EQ(load(cell.view_device()), 2);
+  EXPECT_FALSE(cell.need_sync_host() || cell.need_sync_device());
+}
+
+TEST(DualContainer, LosesNothingWrittenThroughViewsThatAreKept) {
+  Cell cell("cell", one_int());
+  const auto device = cell.modify_device();
+  cell.sync_host();
+  const auto host = cell.modify_host();
+  cell.sync_device();
+  for (int step = 0; step < 3; ++step) {
+    store(device, step);
+    EXPECT_TRUE(cell.need_sync_host());
+    cell.sync_host();
+    EXPECT_EQ(*host.value, step);
+    *host.value = 10 + step;
+    cell.sync_device();
+    EXPECT_EQ(load(cell.view_device()), 10 + step);
+  }
+}
+
+TEST(DualContainer, ReportsWritesThatWouldBeLost) {
+  Cell cell("cell", one_int());
+  const auto device = cell.modify_device();
+  cell.sync_host();
+  cell.modify_host();
+  store(device, 1);
+  EXPECT_TRUE(fails_with([&] { cell.sync_device(); }, {"both halves"}));
+  cell.sync_device();
+
+  Internals::replace(cell, one_int());
+  store(device, 2);
+  EXPECT_TRUE(fails_with([&] { cell.sync_host(); }, {"old arrays"}));
+}
+
+TEST(DualContainer, LivesAsLongAsItsViewsAndKernelCopies) {
+  const auto before = live_bytes("theca::cell");
+  {
+    Cell cell("cell", one_int());
+    store(cell.modify_device(), 5);
+    const auto view = cell.view_device();
+    const Cell image = cell.kernel_copy();
+    const auto version = cell.storage_version();
+    Internals::replace(cell, one_int());
+    EXPECT_NE(cell.storage_version(), version);
+    EXPECT_EQ(load(view), 5);
+    EXPECT_EQ(load(image.view_device()), 5);
+  }
+  EXPECT_EQ(live_bytes("theca::cell"), before);
+}
+
+}  // namespace theca::test::containers

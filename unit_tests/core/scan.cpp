@@ -1,0 +1,29 @@
+#include <theca/core/scan.hpp>
+
+#include "support/test.hpp"
+
+namespace theca::test::scans {
+
+const auto instance = [] { return Kokkos::DefaultExecutionSpace(); };
+
+KERNEL_TEST(Scan, SumsSizesInPlaceAtEveryTileEdge) {
+  for (const std::size_t count : {0, 1, 255, 256, 257, 513, 70'000, 1792 * 300, 1792 * 600 + 1}) {
+    std::vector<std::uint32_t> sizes(count + 1, 99), expected(count + 1, 0);
+    for (std::size_t i = 0; i < count; ++i) {
+      sizes[i + 1] = i * i % 7;
+      expected[i + 1] = expected[i] + sizes[i + 1];
+    }
+    const auto offsets = to_view(sizes);
+    const auto size_of = KOKKOS_LAMBDA(std::size_t i) { return offsets(i + 1); };
+    EXPECT_EQ(detail::scan(instance(), count, size_of, offsets.data()), expected.back());
+    EXPECT_TRUE(to_vector(offsets) == expected) << count;
+  }
+}
+
+KERNEL_TEST(Scan, NeverWrapsAround) {
+  const Kokkos::View<std::size_t*> offsets("test::offsets", 4097);
+  const auto size_of = KOKKOS_LAMBDA(std::size_t) { return std::size_t{1} << 52; };
+  EXPECT_GE(detail::scan(instance(), 4096, size_of, offsets.data()), detail::scan_ceiling);
+}
+
+}  // namespace theca::test::scans
