@@ -3,3 +3,4 @@
 
 #include <theca/core/error.hpp>
 #include <theca/core/span.hpp>
+#include <theca/core/workspace.hpp>

@@ -44,6 +44,9 @@ class ErrorSlot {
  public:
   FaultRecorder recorder() { return FaultRecorder(box_.for_kernels()); }
 
+  /// Whether a kernel has begun to record a Fault. It does not wait.
+  bool is_pending() { return *static_cast<volatile std::uint64_t*>(box_.for_kernels()) != 0; }
+
   /// Waits for the work on `exec`, and empties the slot.
   template <ExecutionSpace Exec>
   std::optional<Fault> take(const Exec& exec) {

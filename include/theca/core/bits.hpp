@@ -1,0 +1,51 @@
+#pragma once
+// Bit operations for host and device code, which Kokkos 3.4 lacks.
+
+#include <theca/core/kokkos.hpp>
+
+#include <concepts>
+#include <cstdint>
+#include <type_traits>
+
+namespace theca::detail {
+
+/// The number of set bits.
+template <std::unsigned_integral T>
+KOKKOS_FORCEINLINE_FUNCTION unsigned popcount(T x) {
+#if THECA_GPU_PASS
+  return sizeof(T) <= 4 ? __popc(static_cast<unsigned>(x)) : __popcll(x);
+#elif defined(__x86_64__) && !defined(__POPCNT__)
+  // Without the instruction, the builtin is a call into a shared library.
+  std::uint64_t sums = x;
+  sums -= sums >> 1 & 0x5555555555555555;
+  sums = (sums & 0x3333333333333333) + (sums >> 2 & 0x3333333333333333);
+  return ((sums + (sums >> 4)) & 0x0f0f0f0f0f0f0f0f) * 0x0101010101010101 >> 56;
+#else
+  return __builtin_popcountll(x);
+#endif
+}
+
+/// The number of zeros above the highest set bit; 64 for 0.
+KOKKOS_FORCEINLINE_FUNCTION unsigned countl_zero(std::uint64_t x) {
+#if THECA_GPU_PASS
+  return __clzll(static_cast<long long>(x));
+#else
+  return x == 0 ? 64 : __builtin_clzll(x);
+#endif
+}
+
+/// The bytes of `from`, read as a `To`.
+template <class To, class From>
+  requires(sizeof(To) == sizeof(From) && std::is_trivially_copyable_v<From> &&
+           std::is_trivially_copyable_v<To>)
+KOKKOS_FORCEINLINE_FUNCTION To bit_cast(const From& from) {
+  return __builtin_bit_cast(To, from);
+}
+
+/// `dividend / divisor`, rounded up.
+KOKKOS_FORCEINLINE_FUNCTION constexpr std::size_t ceil_div(std::size_t dividend,
+                                                           std::size_t divisor) {
+  return (dividend + divisor - 1) / divisor;
+}
+
+}  // namespace theca::detail

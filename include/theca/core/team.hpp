@@ -1,0 +1,188 @@
+#pragma once
+// Tile kernels written once: a block of warps on a GPU, one thread with a large tile on a CPU.
+
+#include <theca/core/bits.hpp>
+#include <theca/core/kokkos.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+
+/// Unrolls the next loop in GPU code, so that the arrays it indexes stay in registers.
+#if THECA_GPU_PASS
+#define THECA_UNROLL _Pragma("unroll")
+#else
+#define THECA_UNROLL
+#endif
+
+namespace theca::detail {
+
+/// The lanes of a warp that hold the same value as the caller, the caller included.
+struct Peers {
+  unsigned before, count;
+};
+
+/// One thread's handle on its team, which has `GpuThreads` threads on a GPU and one elsewhere.
+/// `PerMultiprocessor` teams should fit a GPU's multiprocessor at once.
+template <ExecutionSpace Exec, unsigned GpuThreads, unsigned PerMultiprocessor = 1>
+struct Team {
+  static constexpr bool on_gpu = !host_accessible<Exec>;
+  static constexpr unsigned size = on_gpu ? GpuThreads : 1;
+  static constexpr unsigned lanes = on_gpu ? 32 : 1;
+  static constexpr unsigned warps = size / lanes;
+  using Bounds = Kokkos::LaunchBounds<size, PerMultiprocessor>;
+  using ScanScratch = unsigned[warps];
+
+  std::size_t index;  // of the team
+  unsigned rank;      // of the thread
+
+  KOKKOS_FUNCTION unsigned lane() const { return rank % lanes; }
+  KOKKOS_FUNCTION unsigned warp() const { return rank / lanes; }
+
+  KOKKOS_FUNCTION void barrier() const {
+#if THECA_GPU_PASS
+    __syncthreads();
+#endif
+  }
+  KOKKOS_FUNCTION void warp_barrier() const {
+#if THECA_GPU_PASS
+    __syncwarp();
+#endif
+  }
+
+  /// Adds to a counter in the team's scratch and gives its earlier value.
+  KOKKOS_FUNCTION unsigned fetch_add(unsigned& counter, unsigned amount) const {
+#if THECA_GPU_PASS
+    return atomicAdd(&counter, amount);
+#else
+    return (counter += amount) - amount;
+#endif
+  }
+
+  /// Among the lanes that take part, those with the same low `Bits` bits. The whole warp calls it.
+  template <unsigned Bits>
+  KOKKOS_FUNCTION Peers peers([[maybe_unused]] unsigned value,
+                              [[maybe_unused]] bool takes_part) const {
+#if THECA_GPU_PASS
+    // A vote for each bit is faster than the match instruction when most values differ.
+    unsigned same = __ballot_sync(~0U, takes_part);
+    THECA_UNROLL
+    for (unsigned bit = 0; bit < Bits; ++bit) {
+      const bool set = (value >> bit & 1) != 0;
+      same &= __ballot_sync(~0U, set) ^ (set ? 0U : ~0U);
+    }
+    return {popcount(same & ((1U << lane()) - 1)), popcount(same)};
+#else
+    return {0, 1};
+#endif
+  }
+
+  /// Calls `store(i, sum of size_of(j) over j < i)` for each i below `count`, which is at most
+  /// `GpuThreads`, and gives the whole sum. All threads call it; a barrier must follow.
+  template <class SizeOf, class Store>
+  KOKKOS_FORCEINLINE_FUNCTION unsigned scan(unsigned count, [[maybe_unused]] ScanScratch& scratch,
+                                            const SizeOf& size_of, const Store& store) const {
+    unsigned total = 0;
+#if THECA_GPU_PASS
+    const unsigned own = rank < count ? size_of(rank) : 0;
+    const unsigned in_warp = warp_prefix<lanes>(own);
+    if (lane() == lanes - 1) scratch[warp()] = in_warp;
+    barrier();
+    const unsigned up_to_warp = warp_prefix<warps>(scratch[lane() % warps]);
+    const unsigned before_warp = __shfl_sync(~0U, up_to_warp, warp()) - scratch[warp()];
+    total = __shfl_sync(~0U, up_to_warp, warps - 1);
+    if (rank < count) store(rank, before_warp + in_warp - own);
+#else
+    for (unsigned i = 0; i < count; ++i) {
+      const unsigned own = size_of(i);
+      store(i, total);
+      total += own;
+    }
+#endif
+    return total;
+  }
+
+ private:
+#if THECA_GPU_PASS
+  /// The sum over this lane and those below it, right in the first `Width` lanes.
+  template <unsigned Width>
+  KOKKOS_FUNCTION unsigned warp_prefix(unsigned sum) const {
+    THECA_UNROLL
+    for (unsigned step = 1; step < Width; step *= 2) {
+      const unsigned below = __shfl_up_sync(~0U, sum, step);
+      if (lane() >= step) sum += below;
+    }
+    return sum;
+  }
+#endif
+};
+
+/// Calls `apply(value)`. Threads of a warp that arrive together with the same `address` first merge
+/// their values by `op`, and one of them applies the result. Any kernel can call it.
+template <class T, class Op, class Apply>
+KOKKOS_FORCEINLINE_FUNCTION void merge_in_warp([[maybe_unused]] const void* address, T value,
+                                               [[maybe_unused]] const Op& op, const Apply& apply) {
+#if THECA_GPU_PASS
+  const unsigned same = __match_any_sync(__activemask(), reinterpret_cast<std::uint64_t>(address));
+  unsigned lanes_below;
+  asm("mov.u32 %0, %%lanemask_lt;" : "=r"(lanes_below));
+  const bool leads = (same & lanes_below) == 0;
+  for (unsigned rest = same & (same - 1); rest != 0; rest &= rest - 1) {
+    unsigned words[ceil_div(sizeof(T), sizeof(unsigned))] = {};
+    T other = value;
+    std::memcpy(words, &other, sizeof(T));
+    for (unsigned& word : words) word = __shfl_sync(same, word, __ffs(rest) - 1);
+    std::memcpy(&other, words, sizeof(T));
+    if (leads) value = op(value, other);
+  }
+  if (leads) apply(value);
+  __syncwarp(same);
+#else
+  apply(value);
+#endif
+}
+
+/// Gives each team of a kernel its `Scratch`.
+template <ExecutionSpace Exec, class Kernel>
+struct TeamLaunch {
+  using Scratch = typename Kernel::Scratch;
+  using Member = typename Kokkos::TeamPolicy<Exec>::member_type;
+  static constexpr std::size_t scratch_bytes = sizeof(Scratch) + alignof(Scratch);
+  Kernel kernel;
+
+  KOKKOS_FUNCTION void operator()(const Member& member) const {
+    void* const scratch = member.team_scratch(0).get_shmem_aligned(
+        sizeof(Scratch), static_cast<std::ptrdiff_t>(alignof(Scratch)));
+#if THECA_GPU_PASS
+    __builtin_assume(__isShared(scratch));
+#endif
+    kernel({static_cast<unsigned>(member.league_rank()), static_cast<unsigned>(member.team_rank())},
+           *static_cast<Scratch*>(scratch));
+  }
+
+  void operator()(std::size_t index) const {
+    Scratch scratch;
+    kernel({index, 0}, scratch);
+  }
+};
+
+/// Queues `kernel(team, scratch)` for `teams` teams. `Kernel` names its `Team` and its `Scratch`,
+/// which starts uninitialized.
+template <ExecutionSpace Exec, class Kernel>
+void launch_teams(const char* label, const Exec& exec, std::size_t teams, const Kernel& kernel) {
+  using Threads = typename Kernel::Team;
+  using Launch = TeamLaunch<Exec, Kernel>;
+  if (teams == 0) return;
+  if constexpr (Threads::on_gpu) {
+    using Policy = Kokkos::TeamPolicy<Exec, typename Threads::Bounds>;
+    Kokkos::parallel_for(label,
+                         Policy(exec, static_cast<int>(teams), Threads::size)
+                             .set_scratch_size(0, Kokkos::PerTeam(Launch::scratch_bytes)),
+                         Launch{kernel});
+  } else {
+    using Policy = Kokkos::RangePolicy<Exec, Kokkos::Schedule<Kokkos::Dynamic>>;
+    Kokkos::parallel_for(label, Policy(exec, 0, teams), Launch{kernel});
+  }
+}
+
+}  // namespace theca::detail
