@@ -2,6 +2,8 @@ add_library(theca)
 add_library(Theca::theca ALIAS theca)
 set_target_properties(theca PROPERTIES
   POSITION_INDEPENDENT_CODE ON
+  UNITY_BUILD ON
+  UNITY_BUILD_BATCH_SIZE 0
   VERSION ${PROJECT_VERSION}
   SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 target_include_directories(theca
@@ -22,3 +24,4 @@ if(Theca_USES_NVCC)
 endif()
 
 add_subdirectory(core)
+add_subdirectory(hierarchy)

@@ -6,3 +6,4 @@ target_link_libraries(theca_test_support PUBLIC Theca::theca GTest::gtest)
 theca_enable_warnings(theca_test_support)
 
 add_subdirectory(core)
+add_subdirectory(hierarchy)

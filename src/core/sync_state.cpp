@@ -6,7 +6,6 @@
 namespace theca::detail {
 namespace {
 
-Side opposite(Side side) { return side == Side::host ? Side::device : Side::host; }
 const char* side_name(Side side) { return side == Side::host ? "host" : "device"; }
 
 }  // namespace

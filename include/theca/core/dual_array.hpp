@@ -2,6 +2,7 @@
 
 #include <theca/core/error.hpp>
 #include <theca/core/kokkos.hpp>
+#include <theca/core/side.hpp>
 
 #include <Kokkos_DualView.hpp>
 
@@ -13,8 +14,6 @@
 #include <utility>
 
 namespace theca::detail {
-
-enum class Side : std::uint8_t { host, device };
 
 /// Queues a copy between two memory spaces.
 template <class ToSpace, class FromSpace, ExecutionSpace Exec>

@@ -1,0 +1,107 @@
+#pragma once
+// Base pointers in kernels. A vtable does not carry from the host to a GPU, nor between the GPU
+// code of two source files, so a kernel chooses among listed types instead.
+
+#include <theca/core/error.hpp>
+#include <theca/core/kokkos.hpp>
+#include <theca/hierarchy/members.hpp>
+
+#include <cstdint>
+#include <type_traits>
+#include <typeinfo>
+
+/// Lists the types that a pointer to `Base` may point to, in Base's namespace or the global one.
+/// Such pointers are then listed like any other, and kernels follow them with `theca::visit`.
+///
+///     THECA_DERIVED(Shape, Square, Rectangle);
+#define THECA_DERIVED(Base, ...)                                                                   \
+  [[maybe_unused]] inline ::theca::detail::Family<Base, __VA_ARGS__> theca_family(const Base*,     \
+                                                                                  ::ThecaLookup) { \
+    return {};                                                                                     \
+  }                                                                                                \
+  static_assert(true)
+
+namespace theca {
+namespace detail {
+
+template <class Root, class... Types>
+struct Family {
+  static_assert(std::is_polymorphic_v<Root>,
+                "theca: THECA_DERIVED is for a base class with a virtual function.");
+  static_assert((std::is_convertible_v<Types*, Root*> && ...),
+                "theca: each type in THECA_DERIVED(Base, ...) must derive publicly from Base.");
+  static_assert((!std::is_abstract_v<Types> && ...),
+                "theca: list only concrete types in THECA_DERIVED(Base, ...).");
+
+  using Base = Root;
+
+  /// What stands in place of the vtable pointer on a GPU: the place of T in the list, from 1.
+  template <class T>
+  static constexpr std::uintptr_t tag = [] {
+    std::uintptr_t place = 0;
+    return ((++place, std::is_same_v<T, Types>) || ...) ? place : 0;
+  }();
+};
+
+template <class T>
+using FamilyOf = decltype(theca_family(static_cast<const T*>(nullptr), ThecaLookup{}));
+
+template <class T>
+concept InFamily = requires { typename FamilyOf<T>; };
+
+/// A virtual function called on a final class is called directly.
+template <class T>
+struct Sealed final : T {};
+
+template <class T, class Like>
+using ConstLike = std::conditional_t<std::is_const_v<Like>, const T, T>;
+
+template <class Derived, class T>
+KOKKOS_FUNCTION bool has_type(const T& object) {
+#if THECA_GPU_PASS
+  const typename FamilyOf<T>::Base* base = &object;
+  return *reinterpret_cast<const std::uintptr_t*>(base) == FamilyOf<T>::template tag<Derived>;
+#else
+  return typeid(object) == typeid(Derived);
+#endif
+}
+
+template <class Derived, class T>
+KOKKOS_FUNCTION auto& as_type(T& object) {
+  constexpr bool seal = THECA_GPU_PASS && !std::is_final_v<Derived>;
+  return static_cast<ConstLike<std::conditional_t<seal, Sealed<Derived>, Derived>, T>&>(object);
+}
+
+// `f` is a host function when visit is called on the host.
+#ifdef __NVCC__
+#pragma nv_exec_check_disable
+#endif
+template <class T, class F, class Root, class First, class... Rest>
+KOKKOS_FUNCTION decltype(auto) dispatch(T& object, F& f, Family<Root, First, Rest...>) {
+  if constexpr (!std::is_base_of_v<T, First>) {
+    return dispatch(object, f, Family<Root, Rest...>{});
+  } else {
+    if constexpr ((std::is_base_of_v<T, Rest> || ...)) {
+      if (!has_type<First>(object)) return dispatch(object, f, Family<Root, Rest...>{});
+    } else if (!has_type<First>(object)) {
+      Kokkos::abort("theca: visit met a type that THECA_DERIVED does not list.");
+    }
+    return f(as_type<First>(object));
+  }
+}
+
+}  // namespace detail
+
+/// Calls `f` with the object as its most derived type, on the host or in a kernel of any source
+/// file. Virtual functions called on that argument need no vtable.
+///
+///     area += theca::visit(*shape, [](const auto& shape) { return shape.area(); });
+template <class T, class F>
+KOKKOS_FUNCTION decltype(auto) visit(T& object, F&& f) {
+  static_assert(detail::InFamily<T>,
+                "theca: visit(object, f) takes a reference to a polymorphic object. List its types "
+                "first: THECA_DERIVED(Base, Derived1, Derived2).");
+  return detail::dispatch(object, f, detail::FamilyOf<T>{});
+}
+
+}  // namespace theca

@@ -1,0 +1,126 @@
+#include "hierarchy/address_index.hpp"
+
+#include <atomic>
+#include <limits>
+#include <utility>
+#include <vector>
+
+#include "hierarchy/layout.hpp"
+#include "hierarchy/threads.hpp"
+
+namespace theca::detail {
+namespace {
+
+constexpr std::uint32_t too_many_bytes = std::numeric_limits<std::uint32_t>::max();
+
+constexpr auto by_address = [](const AddressIndex::Entry& a, const AddressIndex::Entry& b) {
+  return a.address < b.address;
+};
+
+/// Addresses that cut the owners into buckets small enough for a core's cache.
+std::vector<std::uintptr_t> choose_splitters(const Layout& layout, Index first) {
+  constexpr std::size_t samples_a_bucket = 4;
+  const std::size_t count = layout.blocks.size() - first;
+  const std::size_t step = (std::max<std::size_t>(count / 512, 2048) / samples_a_bucket) | 1;
+  std::vector<std::uintptr_t> samples, splitters;
+  for (std::size_t i = first; i < layout.blocks.size(); i += step)
+    if (layout.blocks[i].kind == Kind::owner) samples.push_back(layout.blocks[i].address());
+  std::sort(samples.begin(), samples.end());
+  for (std::size_t i = samples_a_bucket; i < samples.size(); i += samples_a_bucket)
+    splitters.push_back(samples[i]);
+  return splitters;
+}
+
+/// Arrays that were made one after another mostly lie so, which leaves a few ascending runs.
+void merge_runs(AddressIndex::Entry* begin, AddressIndex::Entry* end) {
+  std::vector<AddressIndex::Entry> spare;
+  AddressIndex::Entry *from = begin, *to = nullptr;
+  const std::size_t count = end - begin;
+  while (!std::is_sorted(from, from + count, by_address)) {
+    if (!to) {
+      spare.resize(count);
+      to = spare.data();
+    }
+    for (AddressIndex::Entry* run = from; run != from + count;) {
+      auto* const middle = std::is_sorted_until(run, from + count, by_address);
+      auto* const last = std::is_sorted_until(middle, from + count, by_address);
+      std::merge(run, middle, middle, last, to + (run - from), by_address);
+      run = last;
+    }
+    std::swap(from, to);
+  }
+  if (from != begin) std::copy_n(from, count, begin);
+}
+
+}  // namespace
+
+AddressIndex::AddressIndex(const Layout& layout, Index first) {
+  const std::vector<std::uintptr_t> splitters = choose_splitters(layout, first);
+  const std::size_t buckets = splitters.size() + 1, last = layout.blocks.size();
+  const std::size_t each = std::max<std::size_t>((last - first) / 64 + 1, 4096);
+  const std::size_t tasks = divide_up(last - first, each);
+  std::vector<std::size_t> places(tasks * buckets), bucket_ends(buckets);
+
+  const auto for_each_owner = [&](const auto& f) {
+    for_each_stretch(first, last, each, [&](std::size_t task, std::size_t begin, std::size_t end) {
+      std::size_t bucket = 0;
+      for (std::size_t i = begin; i < end; ++i) {
+        const Block& block = layout.blocks[i];
+        if (block.kind != Kind::owner) continue;
+        if ((bucket > 0 && block.address() < splitters[bucket - 1]) ||
+            (bucket + 1 < buckets && block.address() >= splitters[bucket]))
+          bucket = std::upper_bound(splitters.begin(), splitters.end(), block.address()) -
+                   splitters.begin();
+        f(static_cast<Index>(i), block, places[task * buckets + bucket]);
+      }
+    });
+  };
+
+  for_each_owner([](Index, const Block&, std::size_t& count) { ++count; });
+  std::size_t total = 0;
+  for (std::size_t bucket = 0; bucket < buckets; ++bucket) {
+    for (std::size_t task = 0; task < tasks; ++task)
+      total += std::exchange(places[task * buckets + bucket], total);
+    bucket_ends[bucket] = total;
+  }
+  entries_.resize(total);
+  for_each_owner([&](Index i, const Block& block, std::size_t& place) {
+    const auto bytes = std::min<Offset>(layout.bytes_of(block), too_many_bytes);
+    entries_[place++] = {block.address(), i, static_cast<std::uint32_t>(bytes)};
+  });
+  for_each_task(buckets, [&](std::size_t bucket) {
+    merge_runs(entries_.begin() + (bucket == 0 ? 0 : bucket_ends[bucket - 1]),
+               entries_.begin() + bucket_ends[bucket]);
+  });
+}
+
+bool AddressIndex::has_overlap(const Layout& layout) const {
+  if (entries_.size() == 0) return false;
+  std::atomic<bool> found = false;
+  for_each_stretch(1, entries_.size(), 16384, [&](auto, std::size_t begin, std::size_t end) {
+    for (std::size_t i = begin; i < end && !found.load(std::memory_order_relaxed); ++i) {
+      const Entry& before = entries_[i - 1];
+      const Offset bytes = before.bytes == too_many_bytes
+                               ? layout.bytes_of(layout.blocks[before.block])
+                               : before.bytes;
+      if (before.address + bytes > entries_[i].address) found = true;
+    }
+  });
+  return found;
+}
+
+AddressIndex AddressIndex::merged(const Layout& layout, const AddressIndex& a,
+                                  const AddressIndex& b) {
+  AddressIndex both;
+  Buffer<Entry>& entries = both.entries_;
+  entries.resize(a.entries_.size() + b.entries_.size());
+  std::merge(a.entries_.begin(), a.entries_.end(), b.entries_.begin(), b.entries_.end(),
+             entries.begin(), by_address);
+  const Entry* end = std::remove_if(entries.begin(), entries.end(), [&](const Entry& entry) {
+    return layout.blocks[entry.block].kind != Kind::owner;
+  });
+  entries.resize(end - entries.begin());
+  return both;
+}
+
+}  // namespace theca::detail

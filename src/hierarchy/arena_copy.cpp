@@ -1,0 +1,140 @@
+#include "hierarchy/arena_copy.hpp"
+
+#include <theca/core/error.hpp>
+
+#include <map>
+#include <set>
+#include <tuple>
+#include <vector>
+
+#include "hierarchy/names.hpp"
+#include "hierarchy/reading.hpp"
+
+namespace theca::detail {
+namespace {
+
+/// A pointer to one object has been followed if it leads into the copy already.
+/// A length may read through other pointers, so all pointers in reach are moved before any is read.
+class ArenaRelocation {
+ public:
+  ArenaRelocation(const Schema& schema, std::byte* copy, const std::byte* device, std::size_t size)
+      : schema_(schema), copy_(copy), device_(device), size_(size) {}
+
+  void run() {
+    unmoved_.push_back({copy_, &schema_[Schema::root_type]});
+    while (!unmoved_.empty() || !unmeasured_.empty()) {
+      const bool move = !unmoved_.empty();
+      std::vector<Element>& queue = move ? unmoved_ : unmeasured_;
+      const Element element = queue.back();
+      queue.pop_back();
+      move ? move_pointers(element) : follow_arrays(element);
+    }
+  }
+
+ private:
+  struct Element {
+    std::byte* bytes;
+    const Type* type;
+    const std::byte* holder = nullptr;  // of the table, if this is a row
+    std::size_t row = 0;
+  };
+
+  static Offset distance(const std::byte* from, const std::byte* to) {
+    return reinterpret_cast<std::uintptr_t>(to) - reinterpret_cast<std::uintptr_t>(from);
+  }
+
+  bool move_pointer(std::byte* word) const {
+    const Offset offset = distance(device_, pointer_at(word));
+    if (offset > size_) return false;
+    const std::byte* moved = copy_ + offset;
+    std::memcpy(word, &moved, sizeof moved);
+    return true;
+  }
+
+  std::byte* target(const Slot& slot, const Element& element, Offset count, Offset size) const {
+    const Offset offset = distance(copy_, pointer_at(element.bytes + slot.offset()));
+    if (offset > size_ || count > (size_ - offset) / size)
+      fail(slot.name.empty() ? "a row" : slot.name, " leads to ", static_cast<std::int64_t>(count),
+           " elements that are not in the arena. Allocate them from it, or list the pointer as ",
+           "theca::on_device.");
+    return copy_ + offset;
+  }
+
+  /// Where a listed array is shows only once its length is read, but it is none of the values.
+  const std::vector<Offset>& array_words(const Type& type) {
+    const auto [known, is_new] = array_words_.try_emplace(&type);
+    if (!is_new) return known->second;
+    IntervalSet other;
+    for (const Interval run : type.values) other.insert(run);
+    for (const Interval blank : type.blanks) other.insert(blank);
+    for (const Slot& slot : type.slots)
+      if (!slot.description->read_array) other.insert(slot.bytes());
+    for (Offset word = 0; word < type.size; word += sizeof(void*))
+      if (!other.intersects({word, word + sizeof(void*)})) known->second.push_back(word);
+    return known->second;
+  }
+
+  void move_pointers(const Element& element) {
+    for (const Slot& slot : element.type->slots) {
+      const bool one_object = slot.form == Form::shared || slot.form == Form::link;
+      std::byte* word = element.bytes + slot.offset();
+      if (!one_object || !is_present(slot, element.bytes) || !pointer_at(word)) continue;
+      const bool moved = move_pointer(word);
+      if (slot.form == Form::link) {
+        target(slot, element, 0, 1);
+        continue;
+      }
+      const Type& type = schema_[slot.targets[0]];
+      std::byte* object = target(slot, element, 1, type.size);
+      if (moved && !type.slots.empty()) unmoved_.push_back({object, &type});
+    }
+    for (const Offset word : array_words(*element.type)) move_pointer(element.bytes + word);
+    unmeasured_.push_back(element);
+  }
+
+  void follow_arrays(const Element& element) {
+    for (const Slot& slot : element.type->slots) {
+      if (!slot.description->read_array || !is_present(slot, element.bytes)) continue;
+      const Offset count = slot.form == Form::row
+                               ? slot.description->read_array(element.holder, element.row).length
+                               : read_length(slot, element.bytes).length;
+      if (count == 0) continue;
+      const Type& type = schema_[slot.targets[0]];
+      std::byte* first = target(slot, element, count, type.size);
+      if (type.slots.empty() || !followed_.emplace(first, count, &type).second) continue;
+      for (std::size_t i = 0; i < count; ++i)
+        unmoved_.push_back({first + i * type.size, &type, element.bytes + slot.holder.begin, i});
+    }
+  }
+
+  const Schema& schema_;
+  std::byte* copy_;
+  const std::byte* device_;
+  std::size_t size_;
+  std::vector<Element> unmoved_, unmeasured_;
+  std::set<std::tuple<std::byte*, Offset, const Type*>> followed_;
+  std::map<const Type*, std::vector<Offset>> array_words_;
+};
+
+}  // namespace
+
+void require_buildable(const Schema& schema) {
+  for (const Type& type : schema.types()) {
+    if (type.description->has_vtable)
+      fail(
+          type_name(*type.description->type), " has virtual functions, and a vtable pointer that ",
+          "is set in a kernel works in that source file only. Build it on the host and mirror it.");
+    for (const Slot& slot : type.slots)
+      if (slot.form == Form::vector || slot.form == Form::unique || slot.form == Form::handle ||
+          (slot.form == Form::shared && slot.size != sizeof(void*)))
+        fail(slot.name, " manages its own memory, which it cannot do in a kernel. Use a pointer ",
+             "into the arena, listed as theca::array or theca::object.");
+  }
+}
+
+void relocate_arena(const Schema& schema, std::byte* copy, const std::byte* device,
+                    std::size_t size) {
+  ArenaRelocation(schema, copy, device, size).run();
+}
+
+}  // namespace theca::detail

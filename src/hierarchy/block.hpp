@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace theca::detail {
+
+/// The number of a Block in its Layout.
+using Index = std::uint32_t;
+
+enum class Kind : std::uint8_t {
+  leaf,    // nothing to store: null, no elements, an optional's flag or a device pointer
+  absent,  // inside an optional that holds nothing
+  owner,   // elements, stored at `offset`
+  alias,   // elements that are stored within block `other`
+  link,    // a pointer into block `other`
+  handle,  // `host` is the Held
+  dead,    // no longer in the hierarchy
+};
+
+/// What one slot of one element leads to. A mirror keeps one for each, so it is kept small.
+struct Block {
+  const std::byte* host;
+  std::uint64_t count : 48;
+  std::uint64_t type : 16;
+  /// The blocks of its elements' slots start here, element by element.
+  Index first_child;
+  /// For an owner, the block that holds its slot; or, if it is `detached`, the alias that does.
+  Index other;
+  std::uint64_t offset : 52;
+  Kind kind : 4;
+  bool detached : 1;   // not among any block's children
+  bool read_only : 1;  // reached by a pointer to const, so perhaps in read-only memory
+  bool sharable : 1;   // other slots may lead to the same elements
+  bool shared : 1;     // others lead into it, so it is aligned as it is on the host
+  bool vacated : 1;    // the bytes at `offset` are those of elements that it once had
+
+  std::uintptr_t address() const { return reinterpret_cast<std::uintptr_t>(host); }
+  bool leads_into_other() const { return kind == Kind::alias || kind == Kind::link; }
+};
+static_assert(sizeof(Block) == 32);
+
+}  // namespace theca::detail

@@ -1,0 +1,178 @@
+#include "hierarchy/engine.hpp"
+
+#include <theca/core/error.hpp>
+#include <theca/hierarchy/handle.hpp>
+
+#include "hierarchy/environment.hpp"
+#include "hierarchy/lay_out.hpp"
+#include "hierarchy/names.hpp"
+#include "hierarchy/reading.hpp"
+#include "hierarchy/report.hpp"
+
+namespace theca::detail {
+
+Engine::Engine(std::unique_ptr<Stream> stream, const Schema& schema, std::shared_ptr<void> object)
+    : stream_(std::move(stream)),
+      object_(std::move(object)),
+      layout_(lay_out(schema, object_.get())),
+      checking_(is_switched_on("THECA_CHECK")),
+      close_([this] {
+        stream_.reset();
+        // An owned object may hold Views, which cannot be freed later. It may own this mirror too.
+        const std::shared_ptr<void> last_use = std::move(object_);
+      }) {
+  constexpr Offset most_spare_bytes = 16 << 20;
+  const Offset spare = least_spare_bytes + std::min(layout_.end / 16, most_spare_bytes);
+  storage_->held = HeldMembers::of(layout_, *stream_);
+  storage_->heap = allocate_heap(layout_, *stream_, spare);
+  storage_->root = allocate_for(layout_, *stream_, "theca::mirror_root", layout_.heap_begin);
+  upload(*stream_, layout_, storage_->addresses(layout_), {{{0, layout_.end}}});
+  sync_members_to_device(*stream_, {});
+}
+
+std::shared_ptr<MirrorState> make_mirror_state(std::unique_ptr<Stream> stream, Describe describe,
+                                               std::shared_ptr<void> object,
+                                               const std::type_info& dynamic_type) {
+  const ToolsRegion region("theca::mirror");
+  if (dynamic_type != *describe().type)
+    fail("the object is a ", type_name(dynamic_type), ", but was passed as a ",
+         type_name(*describe().type), ". Mirror it as its own type, or mirror a unique_ptr to it.");
+  const auto engine =
+      std::make_shared<Engine>(std::move(stream), Schema::of(describe), std::move(object));
+  engine->read_only_loan_ = std::make_shared<MirrorLoan>(engine->storage_, engine, false);
+  return engine;
+}
+
+void Engine::require_open() const {
+  if (!stream_) fail("this mirror was freed by Kokkos::finalize. Use it before that.");
+}
+
+Interval Engine::locate(const Part* part) const {
+  require_open();
+  if (!part) return layout_.root();
+  if (part->count == 0) return {};
+  const auto address = reinterpret_cast<std::uintptr_t>(part->address);
+  if (const Block* owner = layout_.owner_at_host(address)) {
+    const Offset start = address - owner->address();
+    const std::size_t bytes = layout_.type_of(*owner).measure(start, *part);
+    if (bytes != 0 && start + bytes <= layout_.bytes_of(*owner))
+      return Interval{start, start + bytes} + owner->offset;
+  }
+  fail("the ", type_name(*part->type), part->count > 1 ? " elements" : "", " at ", part->address,
+       " cannot be found in the mirrored ", layout_.root_name(),
+       ". Name a mirrored part of the host object itself, not a copy or a host_only member. If it ",
+       "is new, mark what holds it and call sync_device().");
+}
+
+std::optional<Offset> Engine::member_newer_on(Side side, const IntervalSet* region) const {
+  for (const auto& [slot, held] : storage_->held.duals) {
+    const bool newer = side == Side::device ? held->need_sync_host() && !held->guards_host_half()
+                                            : held->need_sync_device() || held->is_outdated();
+    if (newer && (!region || region->intersects({slot, slot + 1}))) return slot;
+  }
+  return std::nullopt;
+}
+
+std::optional<Offset> Engine::newer_on(Side side) const {
+  require_open();
+  if (const auto marked = marks_.on(side).parts.first_common(Interval{0, layout_.end}))
+    return marked;
+  return member_newer_on(side);
+}
+
+bool Engine::need_sync_host() const {
+  const auto& duals = storage_->held.duals;
+  return newer_on(Side::device) || std::any_of(duals.begin(), duals.end(), [](auto& dual) {
+           return dual.second->need_sync_host();
+         });
+}
+
+void Engine::require_fresh(Side side) const {
+  const bool host = side == Side::host;
+  if (const auto newer = newer_on(opposite(side)))
+    fail("the ", host ? "host" : "device", " half is stale: ", layout_.path_at(*newer),
+         " was modified on the ", host ? "device" : "host", ". Call ",
+         host ? "sync_host" : "sync_device", "() first.");
+}
+
+std::shared_ptr<void> Engine::view_host() const {
+  require_fresh(Side::host);
+  return object_;
+}
+
+Granted Engine::view_device() const {
+  require_fresh(Side::device);
+  return {storage_->root.get(), read_only_loan_};
+}
+
+/// A DualView or container that is marked on its own counts as marked here too.
+void Engine::mark(Side side, Interval part) {
+  const Side other = opposite(side);
+  if (member_newer_on(other)) {
+    const IntervalSet region = walk(layout_, IntervalSet(part), Source::layout).region;
+    if (const auto member = member_newer_on(other, &region)) fail_conflict(layout_, side, *member);
+  }
+  marks_.add(layout_, side, part);
+}
+
+std::shared_ptr<void> Engine::modify_host(const Part* part) {
+  mark(Side::host, locate(part));
+  return object_;
+}
+
+Granted Engine::modify_device(const Part* part) {
+  const Interval offsets = locate(part);
+  mark(Side::device, offsets);
+  auto loan = std::make_shared<MirrorLoan>(storage_, weak_from_this(), true);
+  marks_.watch(loan, offsets);
+  return {storage_->root.get(), std::move(loan)};
+}
+
+void Engine::clear_sync_state() {
+  marks_.clear(Side::host);
+  marks_.clear(Side::device);
+}
+
+void Engine::mark_outdated_members() {
+  for (const auto& [slot, held] : storage_->held.duals)
+    if (held->is_outdated()) marks_.give_to_host({slot, slot + held->size()});
+}
+
+void Engine::fail_unmarked(const Site& site) const {
+  fail(member_at(layout_, site), " has a new address or length on the host, but is not marked, so ",
+       "nothing more was copied. Call modify_host on it, or on what holds it.");
+}
+
+void* Engine::device_address(MirrorLoan& loan, const Part& part) {
+  const Interval offsets = locate(&part);
+  if (offsets.empty()) return nullptr;
+  if (const auto stale = marks_.on(Side::host).reached.first_common(offsets))
+    fail("the device half of ", layout_.path_at(*stale), " is stale. Call sync_device() first.");
+  if (loan.writable) {
+    mark(Side::device, offsets);
+    marks_.watch(loan.shared_from_this(), offsets);
+    loan.has_views = true;
+  }
+  return storage_->addresses(layout_)(offsets.begin);
+}
+
+void* device_address(Loan* loan, const Part& part) {
+  auto* lent = static_cast<MirrorLoan*>(loan);
+  const std::shared_ptr<Engine> engine = lent ? lent->engine.lock() : nullptr;
+  if (!engine)
+    fail("this handle has no mirror. Take arrays from a mirror's handle, while the mirror lives.");
+  return engine->device_address(*lent, part);
+}
+
+std::string Engine::report() const {
+  require_open();
+  return make_report(layout_, marks_, device_bytes());
+}
+
+void fail_host_access(bool empty) {
+  if (empty) fail("this handle is empty. Assign it one from view_device() or modify_device().");
+  fail("a device handle was followed on the host. Capture it by value in a kernel; on the host, ",
+       "call sync_host() and use the host object.");
+}
+
+}  // namespace theca::detail

@@ -1,0 +1,78 @@
+#pragma once
+
+#include <theca/hierarchy/mirror_state.hpp>
+
+#include <memory>
+#include <span>
+#include <string>
+
+#include "hierarchy/finalize.hpp"
+#include "hierarchy/image.hpp"
+#include "hierarchy/layout.hpp"
+#include "hierarchy/marks.hpp"
+#include "hierarchy/storage.hpp"
+#include "hierarchy/walk.hpp"
+
+namespace theca::detail {
+
+/// A mirror. engine.cpp has its protocol; upload.cpp and download.cpp have its two syncs.
+class Engine final : public MirrorState, public std::enable_shared_from_this<Engine> {
+ public:
+  Engine(std::unique_ptr<Stream> stream, const Schema& schema, std::shared_ptr<void> object);
+
+  std::shared_ptr<void> view_host() const override;
+  Granted view_device() const override;
+  std::shared_ptr<void> modify_host(const Part* part) override;
+  Granted modify_device(const Part* part) override;
+  void sync_host(Stream* stream) override;
+  void sync_device(Stream* stream) override;
+  bool need_sync_host() const override;
+  bool need_sync_device() const override { return newer_on(Side::host).has_value(); }
+  void clear_sync_state() override;
+  std::size_t device_bytes() const override { return storage_->heap.end; }
+  std::string report() const override;
+
+  void* device_address(MirrorLoan& loan, const Part& part);
+
+ private:
+  // engine.cpp
+  void require_open() const;
+  Interval locate(const Part* part) const;
+  std::optional<Offset> newer_on(Side side) const;
+  std::optional<Offset> member_newer_on(Side side, const IntervalSet* region = nullptr) const;
+  void require_fresh(Side side) const;
+  void mark(Side side, Interval part);
+  void mark_outdated_members();
+  [[noreturn]] void fail_unmarked(const Site& site) const;
+
+  // upload.cpp
+  void upload(Stream& stream, const Layout& layout, const AddressMap& addresses,
+              std::span<const Interval> region) const;
+  void sync_members_to_device(Stream& stream, const IntervalSet& marked);
+  IntervalSet upload_marked(Stream& stream);
+  IntervalSet readable_parts();
+  bool mark_resized_holders(const IntervalSet& parts);
+  IntervalSet mark_changed(std::span<const Site> changed);
+  IntervalSet lay_out_anew(Stream& stream);
+
+  // download.cpp
+  void download(Stream& stream, std::span<const Interval> region,
+                void (Image::*read)(Interval, const std::byte*) const) const;
+  IntervalSet reach_of(IntervalSet parts, const IntervalSet& excluded) const;
+  void check_unmarked(Stream& stream) const;
+
+  std::unique_ptr<Stream> stream_;
+  std::shared_ptr<void> object_;
+  Layout layout_;
+  std::shared_ptr<Storage> storage_ = std::make_shared<Storage>();
+  std::shared_ptr<MirrorLoan> read_only_loan_;
+  Marks marks_;
+  bool checking_;
+  AtFinalize close_;
+
+  friend std::shared_ptr<MirrorState> make_mirror_state(std::unique_ptr<Stream>, Describe,
+                                                        std::shared_ptr<void>,
+                                                        const std::type_info&);
+};
+
+}  // namespace theca::detail

@@ -1,0 +1,55 @@
+#include "hierarchy/finalize.hpp"
+
+#include <theca/core/error.hpp>
+#include <theca/core/kokkos.hpp>
+
+#include <mutex>
+#include <utility>
+
+namespace theca::detail {
+namespace {
+
+struct Waiting {
+  std::mutex mutex;
+  std::list<AtFinalize*> list;
+  bool hooked = false;
+};
+
+/// Never destroyed, since a mirror with static storage may outlive it.
+Waiting& waiting() {
+  static auto& all = *new Waiting;
+  return all;
+}
+
+}  // namespace
+
+AtFinalize::AtFinalize(std::function<void()> release) : release_(std::move(release)) {
+  const std::scoped_lock lock(waiting().mutex);
+  if (!std::exchange(waiting().hooked, true)) Kokkos::push_finalize_hook(release_all);
+  place_ = waiting().list.insert(waiting().list.end(), this);
+}
+
+AtFinalize::~AtFinalize() {
+  const std::scoped_lock lock(waiting().mutex);
+  if (release_) waiting().list.erase(place_);
+}
+
+void AtFinalize::release_all() {
+  // Releasing one may destroy others.
+  std::unique_lock lock(waiting().mutex);
+  while (!waiting().list.empty()) {
+    const std::function<void()> release = std::exchange(waiting().list.back()->release_, nullptr);
+    waiting().list.pop_back();
+    lock.unlock();
+    release();
+    lock.lock();
+  }
+  waiting().hooked = false;
+}
+
+void require_kokkos() {
+  if (!Kokkos::is_initialized())
+    fail("Kokkos is not running. Use Theca between Kokkos::initialize and Kokkos::finalize.");
+}
+
+}  // namespace theca::detail

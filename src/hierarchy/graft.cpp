@@ -1,0 +1,232 @@
+#include "hierarchy/graft.hpp"
+
+#include <theca/core/error.hpp>
+
+#include <unordered_map>
+#include <utility>
+#include <vector>
+
+#include "hierarchy/discovery.hpp"
+#include "hierarchy/lay_out.hpp"
+#include "hierarchy/overlap.hpp"
+#include "hierarchy/reading.hpp"
+
+namespace theca::detail {
+namespace {
+
+/// One attempt. Until it commits, it only appends to the layout, which its destructor undoes.
+class Graft {
+ public:
+  Graft(Layout& layout, std::span<const Site> changed)
+      : layout_(layout),
+        blocks_(layout.blocks),
+        changed_(changed),
+        first_(static_cast<Index>(blocks_.size())) {
+    result_.added = {layout.end, layout.end};
+  }
+  Graft(const Graft&) = delete;
+  Graft& operator=(const Graft&) = delete;
+  ~Graft() {
+    if (committed_) return;
+    blocks_.resize(first_);
+    layout_.end = result_.added.begin;
+  }
+
+  std::optional<Grafted> run(Storage& storage, const Stream& stream) {
+    if (!find_dropped()) return std::nullopt;
+    discover();
+    if (!has_right_room(storage.heap) || !index_added() || !resolve_links()) return std::nullopt;
+    commit(storage, take_held(stream));
+    return std::move(result_);
+  }
+
+ private:
+  /// The slot of a new block. The first ones stand in for the changed slots' own.
+  Site site_of(Index block) const {
+    return block - first_ < changed_.size() ? changed_[block - first_] : layout_.site_of(block);
+  }
+
+  /// Fails if something that stays leads into what goes, or if so much goes that it is quicker to
+  /// start again.
+  bool find_dropped() {
+    std::vector<Index> edges;
+    for (const Site& site : changed_) edges.push_back(site.edge);
+    for (std::size_t next = 0; next < edges.size(); ++next) {
+      if (edges.size() > 4096 + first_ / 8) return false;
+      Index block = edges[next];
+      if (next >= changed_.size()) dead_.push_back(block);
+      if (blocks_[block].leads_into_other()) {
+        const Index owner = blocks_[block].other;
+        ++lost_references_[owner];
+        if (blocks_[block].kind == Kind::alias)
+          result_.released.insert(layout_.aliased(blocks_[block]));
+        if (!layout_.adopts(block)) continue;
+        dead_.push_back(block = owner);
+      }
+      const Block& owner = blocks_[block];
+      if (owner.kind != Kind::owner) continue;
+      owners_.push_back(block);
+      result_.dropped.insert(layout_.extent(block));
+      dropped_bytes_ += layout_.extent(block).size();
+      const std::size_t children = owner.count * layout_.type_of(owner).slots.size();
+      if (children > 4096 + first_ / 8) return false;
+      for (std::size_t i = 0; i < children; ++i) edges.push_back(owner.first_child + i);
+    }
+    result_.released.erase(result_.dropped);
+    for (const Site& site : changed_)
+      if (result_.dropped.intersects(layout_.offsets_of(site))) return false;
+    return std::all_of(owners_.begin(), owners_.end(), [&](Index owner) {
+      const Index references = owner < layout_.references.size() ? layout_.references[owner] : 0;
+      return references == 0 || references == lost_references_[owner];
+    });
+  }
+
+  bool stays(const Block& owner) const {
+    return !result_.dropped.intersects({owner.offset, owner.offset + 1U});
+  }
+
+  const Block* staying_owner_at(std::uintptr_t address) const {
+    const Block* owner = layout_.owner_at_host(address);
+    return owner && stays(*owner) ? owner : nullptr;
+  }
+
+  /// Makes a new block an alias if its elements are on the device already.
+  void share(Block& block) const {
+    const Block* owner = block.sharable ? staying_owner_at(block.address()) : nullptr;
+    if (!owner) return;
+    const Offset start = block.address() - owner->address();
+    if (start + layout_.bytes_of(block) > layout_.bytes_of(*owner) ||
+        (owner->offset + start) % layout_.type_of(block).alignment != 0 ||
+        !fits_within(layout_, *owner, block))
+      return;
+    block.kind = Kind::alias;
+    block.other = static_cast<Index>(owner - blocks_.begin());
+  }
+
+  void discover() {
+    const Schema& schema = *layout_.schema;
+    if (schema.may_share() || schema.has_links()) layout_.build_index();
+    std::vector<Block> seeds;
+    for (const Site& site : changed_) {
+      Block& seed = seeds.emplace_back(read_slot(layout_, site));
+      seed.detached = true;
+      seed.other = site.edge;
+      if (seed.kind == Kind::owner) share(seed);
+    }
+    Discovery(layout_, [this](Index, Block& block) { share(block); }).add_detached(seeds);
+    result_.added.end = layout_.end;
+  }
+
+  bool has_right_room(const Heap& heap) const {
+    const Offset live = layout_.end - layout_.dead_bytes - dropped_bytes_;
+    const std::size_t dead_blocks = layout_.dead_blocks + dead_.size() + changed_.size();
+    return layout_.end <= heap.end && heap.end <= 2 * live + least_spare_bytes &&
+           2 * dead_blocks <= blocks_.size() + 4096;
+  }
+
+  /// Fails if new blocks overlap each other or ones that stay.
+  bool index_added() {
+    if (!layout_.index) return true;
+    added_ = AddressIndex(layout_, first_);
+    if (!layout_.schema->may_share()) return true;
+    bool overlaps = added_.has_overlap(layout_);
+    for (const AddressIndex::Entry& entry : added_.entries())
+      layout_.for_each_at_host(
+          Interval{0, layout_.bytes_of(blocks_[entry.block])} + entry.address,
+          [&](const Piece& piece) { overlaps |= stays(blocks_[piece.block]); });
+    return !overlaps;
+  }
+
+  bool resolve_links() {
+    const auto find = [&](std::uintptr_t address) {
+      const Block* owner = staying_owner_at(address);
+      added_.for_each_near({address, address + 1}, [&](Index i) {
+        if (address - blocks_[i].address() < layout_.bytes_of(blocks_[i])) owner = &blocks_[i];
+      });
+      return owner;
+    };
+    for (std::size_t i = first_; i < blocks_.size(); ++i) {
+      if (blocks_[i].kind != Kind::link) continue;
+      const Block* owner = link_target(blocks_[i], find);
+      if (!owner) return false;
+      blocks_[i].other = static_cast<Index>(owner - blocks_.begin());
+    }
+    return true;
+  }
+
+  HeldMembers take_held(const Stream& stream) {
+    HeldMembers held;
+    for (Index i = first_; i < blocks_.size(); ++i) {
+      if (blocks_[i].kind != Kind::handle) continue;
+      const Site site = site_of(i);
+      held.add(layout_.offsets_of(site).begin,
+               HeldMembers::take(layout_, blocks_[i], site, stream));
+    }
+    return held;
+  }
+
+  /// Points a changed slot's block at what its stand-in found.
+  void redirect(Index edge_index, Index seed_index) {
+    Block& edge = blocks_[edge_index];
+    Block& seed = blocks_[seed_index];
+    edge.vacated |= edge.kind == Kind::owner;
+    edge.host = seed.host;
+    edge.count = seed.count;
+    edge.type = seed.type;
+    if (seed.kind == Kind::owner) {
+      edge.kind = Kind::alias;
+      edge.other = seed_index;
+      ++layout_.references[seed_index];
+    } else {
+      edge.kind = seed.kind;
+      edge.other = seed.other;
+      seed.kind = Kind::dead;
+      ++layout_.dead_blocks;
+    }
+  }
+
+  void commit(Storage& storage, HeldMembers held) {
+    count_references(layout_, first_);
+    committed_ = true;
+    for (const auto& [owner, lost] : lost_references_) layout_.references[owner] -= lost;
+    for (const Index block : dead_) blocks_[block].kind = Kind::dead;
+    layout_.dead_blocks += dead_.size();
+    layout_.dead_bytes += dropped_bytes_;
+    for (std::size_t i = 0; i < changed_.size(); ++i) {
+      redirect(changed_[i].edge, static_cast<Index>(first_ + i));
+      storage.held.retire(layout_.offsets_of(changed_[i]), storage.retired);
+    }
+    for (const Interval dropped : result_.dropped.list())
+      storage.held.retire(dropped, storage.retired);
+    storage.held.views.merge(held.views);
+    storage.held.duals.merge(held.duals);
+
+    if (!layout_.index) return;
+    layout_.recent = AddressIndex::merged(layout_, layout_.recent, added_);
+    const std::size_t recent = layout_.recent.entries().size();
+    if (recent * recent > 4 * layout_.index->entries().size() + 4096)
+      layout_.index =
+          AddressIndex::merged(layout_, *layout_.index, std::exchange(layout_.recent, {}));
+  }
+
+  Layout& layout_;
+  Buffer<Block>& blocks_;
+  std::span<const Site> changed_;
+  Index first_;
+
+  Grafted result_;
+  std::vector<Index> dead_, owners_;
+  std::unordered_map<Index, Index> lost_references_;
+  Offset dropped_bytes_ = 0;
+  AddressIndex added_;
+  bool committed_ = false;
+};
+
+}  // namespace
+
+std::optional<Grafted> graft(Layout& layout, Storage& storage, const Stream& stream,
+                             std::span<const Site> changed) {
+  return Graft(layout, changed).run(storage, stream);
+}
+
+}  // namespace theca::detail

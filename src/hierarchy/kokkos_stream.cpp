@@ -1,0 +1,176 @@
+// Stream for each Kokkos backend.
+#include <theca/core/error.hpp>
+#include <theca/hierarchy/stream.hpp>
+
+#include <cstdint>
+#include <cstring>
+
+#include "hierarchy/finalize.hpp"
+
+namespace theca::detail {
+
+/// Tells how far an instance has come. The portable form can only wait for all of its work.
+template <class Exec>
+class Milestone {
+ public:
+  void set(const Exec&) {}
+  bool has_passed(const Exec& exec) {
+    fence(exec, "theca::transfer");
+    return true;
+  }
+};
+
+#ifdef KOKKOS_ENABLE_CUDA
+template <>
+class Milestone<Kokkos::Cuda> {
+ public:
+  Milestone() = default;
+  Milestone(const Milestone&) = delete;
+  Milestone& operator=(const Milestone&) = delete;
+  ~Milestone() {
+    if (event_) cudaEventDestroy(event_);
+  }
+
+  void set(const Kokkos::Cuda& exec) {
+    if (!event_) check(cudaEventCreateWithFlags(&event_, cudaEventDisableTiming));
+    check(cudaEventRecord(event_, exec.cuda_stream()));
+  }
+  bool has_passed(const Kokkos::Cuda&) {
+    const cudaError_t status = cudaEventQuery(event_);
+    if (status != cudaErrorNotReady) check(status);
+    return status == cudaSuccess;
+  }
+
+ private:
+  static void check(cudaError_t status) {
+    if (status != cudaSuccess) fail("a transfer failed: ", cudaGetErrorString(status), '.');
+  }
+
+  cudaEvent_t event_ = nullptr;
+};
+#endif
+
+/// `lanes` neighbouring threads share each segment.
+template <int lanes>
+struct CopySegments {
+  struct alignas(16) Wide {
+    std::uint64_t low, high;
+  };
+
+  template <class Word>
+  KOKKOS_FUNCTION static void copy_as(const Segment& segment, std::size_t lane) {
+    const std::size_t words = segment.bytes / sizeof(Word);
+    for (std::size_t i = lane; i < words; i += lanes)
+      reinterpret_cast<Word*>(segment.to)[i] = reinterpret_cast<const Word*>(segment.from)[i];
+    for (std::size_t i = words * sizeof(Word) + lane; i < segment.bytes; i += lanes)
+      segment.to[i] = segment.from[i];
+  }
+
+  KOKKOS_FUNCTION void operator()(std::size_t thread) const {
+    const Segment segment = segments[thread / lanes];
+    if constexpr (lanes == 1) {
+      memcpy(segment.to, segment.from, segment.bytes);
+    } else {
+      const std::uintptr_t bits = reinterpret_cast<std::uintptr_t>(segment.to) |
+                                  reinterpret_cast<std::uintptr_t>(segment.from);
+      if (bits % sizeof(Wide) == 0)
+        copy_as<Wide>(segment, thread % lanes);
+      else if (bits % sizeof(std::uint64_t) == 0)
+        copy_as<std::uint64_t>(segment, thread % lanes);
+      else
+        copy_as<unsigned char>(segment, thread % lanes);
+    }
+  }
+
+  const Segment* segments;
+};
+
+template <class Exec>
+class KokkosStream final : public Stream {
+  using Memory = typename Exec::memory_space;
+  using Host = std::conditional_t<host_accessible<Exec>, Kokkos::HostSpace, PinnedSpace>;
+
+ public:
+  explicit KokkosStream(const Exec& exec) : exec_(exec) {}
+
+  bool is_host_accessible() const override { return host_accessible<Exec>; }
+  const void* instance(const std::type_info& exec) const override {
+    return exec == typeid(Exec) ? &exec_ : nullptr;
+  }
+
+  std::shared_ptr<std::byte> allocate(const std::string& label, std::size_t bytes) override {
+    return allocate_in<Memory>(label, bytes);
+  }
+  std::shared_ptr<std::byte> allocate_pinned(const std::string& label, std::size_t bytes) override {
+    return allocate_in<PinnedSpace>(label, bytes);
+  }
+
+  void zero(std::byte* memory, std::size_t bytes) override {
+    Kokkos::deep_copy(exec_, bytes_in<Memory>(memory, bytes), char{0});
+  }
+
+  void copy(Direction direction, const Segment& segment) override {
+    if (direction == Direction::to_device) return copy<Memory, Host>(segment);
+    if (direction == Direction::to_host) return copy<Host, Memory>(segment);
+    copy<Memory, Memory>(segment);
+  }
+
+  void copy_each(std::span<const Segment> segments) override {
+    constexpr int lanes = host_accessible<Exec> ? 1 : 32;
+    Kokkos::parallel_for("theca::copy_segments",
+                         Kokkos::RangePolicy<Exec>(exec_, 0, segments.size() * lanes),
+                         CopySegments<lanes>{segments.data()});
+  }
+
+  void set_milestone(int milestone) override { milestones_[milestone].set(exec_); }
+  bool has_passed(int milestone) override { return milestones_[milestone].has_passed(exec_); }
+  void wait() override { fence(exec_, "theca::transfer"); }
+
+ private:
+  template <class Space>
+  static std::shared_ptr<std::byte> allocate_in(const std::string& label, std::size_t bytes) {
+    struct Allocation {
+      ~Allocation() {
+        if (view.data()) fence_all("theca::free");
+      }
+      Kokkos::View<char*, Space> view;
+    };
+    const auto allocation = std::make_shared<Allocation>();
+    allocation->view =
+        Kokkos::View<char*, Space>(Kokkos::view_alloc(Kokkos::WithoutInitializing, label), bytes);
+    return {allocation, reinterpret_cast<std::byte*>(allocation->view.data())};
+  }
+
+  template <class Space, class Byte>
+  static auto bytes_in(Byte* memory, std::size_t bytes) {
+    using Char = std::conditional_t<std::is_const_v<Byte>, const char, char>;
+    return Kokkos::View<Char*, Space, Unmanaged>(reinterpret_cast<Char*>(memory), bytes);
+  }
+
+  template <class To, class From>
+  void copy(const Segment& segment) {
+    Kokkos::deep_copy(exec_, bytes_in<To>(segment.to, segment.bytes),
+                      bytes_in<From>(segment.from, segment.bytes));
+  }
+
+  Exec exec_;
+  Milestone<Exec> milestones_[milestones];
+};
+
+template <ExecutionSpace Exec>
+std::unique_ptr<Stream> open_stream(const Exec& exec) {
+  require_kokkos();
+  return std::make_unique<KokkosStream<Exec>>(exec);
+}
+
+#ifdef KOKKOS_ENABLE_SERIAL
+template std::unique_ptr<Stream> open_stream(const Kokkos::Serial&);
+#endif
+#ifdef KOKKOS_ENABLE_OPENMP
+template std::unique_ptr<Stream> open_stream(const Kokkos::OpenMP&);
+#endif
+#ifdef KOKKOS_ENABLE_CUDA
+template std::unique_ptr<Stream> open_stream(const Kokkos::Cuda&);
+#endif
+
+}  // namespace theca::detail

@@ -1,0 +1,98 @@
+#include "hierarchy/layout.hpp"
+
+#include <theca/core/error.hpp>
+
+#include "hierarchy/names.hpp"
+
+namespace theca::detail {
+namespace {
+
+/// The path of one element. That of a long chain keeps its last steps.
+std::string element_path(const Layout& layout, Index block, Offset element) {
+  constexpr int most_steps = 16;
+  std::string path;
+  for (int step = 0; block != 0 && step < most_steps; ++step) {
+    const Site site = layout.site_of(block);
+    const Form form = site.slot->form;
+    if (form != Form::unique && form != Form::shared)
+      path = text('[', element / layout.type_of(layout.blocks[block]).size, ']', path);
+    path.insert(0, site.slot->path);
+    block = site.parent;
+    element = site.element;
+  }
+  return layout.root_name() + (block != 0 ? ".." : "") + path;
+}
+
+}  // namespace
+
+Interval Layout::aliased(const Block& alias) const {
+  const Block& owner = blocks[alias.other];
+  const Interval offsets = Interval{0, bytes_of(alias)} + owner.offset + (alias.host - owner.host);
+  const bool to_the_end = offsets.end == owner.offset + bytes_of(owner);
+  return {offsets.begin, to_the_end ? extent(alias.other).end : offsets.end};
+}
+
+Index Layout::block_at(Offset offset) const {
+  const Block* after = std::partition_point(blocks.begin(), blocks.end(),
+                                            [&](const Block& b) { return b.offset <= offset; });
+  return static_cast<Index>(after - blocks.begin() - 1);
+}
+
+Index Layout::parent_of(Index edge) const {
+  const Block* after = std::partition_point(blocks.begin(), blocks.end(),
+                                            [&](const Block& b) { return b.first_child <= edge; });
+  return static_cast<Index>(after - blocks.begin() - 1);
+}
+
+Site Layout::site_of(Index block) const {
+  const Index edge = blocks[block].detached ? blocks[block].other : block;
+  const Index parent = blocks[edge].kind == Kind::owner ? blocks[edge].other : parent_of(edge);
+  const Type& type = type_of(blocks[parent]);
+  const std::size_t child = edge - blocks[parent].first_child, slots = type.slots.size();
+  return {parent, child / slots * type.size, &type.slots[child % slots], edge};
+}
+
+bool Layout::has_slots_in(Interval offsets) const {
+  const Block& last = blocks[block_at(offsets.end - 1)];
+  return blocks[block_at(offsets.begin)].first_child != last.first_child ||
+         !type_of(last).slots.empty();
+}
+
+void Layout::for_each_at_host(Interval addresses,
+                              const std::function<void(const Piece&)>& f) const {
+  const auto visit = [&](Index i) {
+    const Block& block = blocks[i];
+    if (block.kind != Kind::owner) return;
+    const Interval bytes = Interval{0, bytes_of(block)} + block.address();
+    if (const Interval here = bytes & addresses; !here.empty()) f(Piece{i, here - block.address()});
+  };
+  if ((root() + blocks[0].address()).contains(addresses)) return visit(0);
+  build_index();
+  index->for_each_near(addresses, visit);
+  recent.for_each_near(addresses, visit);
+}
+
+const Block* Layout::owner_at_host(std::uintptr_t address) const {
+  const Block* owner = nullptr;
+  for_each_at_host({address, address + 1},
+                   [&](const Piece& piece) { owner = &blocks[piece.block]; });
+  return owner;
+}
+
+std::string Layout::root_name() const {
+  return type_name(*(*schema)[Schema::root_type].description->type);
+}
+
+std::string Layout::path_of(const Site& site) const {
+  return element_path(*this, site.parent, site.element) + site.slot->path;
+}
+
+std::string Layout::path_at(Offset offset) const {
+  Index block = block_at(offset);
+  while (blocks[block].kind != Kind::owner) --block;
+  const Type& type = type_of(blocks[block]);
+  const Offset byte = std::min<Offset>(offset - blocks[block].offset, bytes_of(blocks[block]) - 1);
+  return element_path(*this, block, byte - byte % type.size) + type.path_at(byte % type.size);
+}
+
+}  // namespace theca::detail

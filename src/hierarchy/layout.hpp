@@ -1,0 +1,150 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "hierarchy/address_index.hpp"
+#include "hierarchy/block.hpp"
+#include "hierarchy/buffer.hpp"
+#include "hierarchy/interval_set.hpp"
+#include "hierarchy/schema.hpp"
+
+namespace theca::detail {
+
+/// Some of the bytes of an owner, counted from its first element.
+struct Piece {
+  Index block;
+  Interval bytes;
+};
+
+/// One slot of one element.
+struct Site {
+  Index parent;
+  Offset element;  // in bytes from the parent's first
+  const Slot* slot;
+  Index edge;  // the block that says what the slot leads to
+};
+
+/// Where each array of a hierarchy is, on the host and on the device.
+///
+/// Block 0 is the root object. Blocks are only ever appended, breadth first, so `offset` and
+/// `first_child` never go down. An interval of offsets is therefore a run of blocks, and the
+/// children of a run lie together: marks and transfers need no other coordinate.
+struct Layout {
+  explicit Layout(const Schema& types) : schema(&types) {}
+
+  const Schema* schema;
+  Buffer<Block> blocks;
+  Offset heap_begin = 0;  // the root is stored apart from what follows
+  Offset end = 0;
+  Offset dead_bytes = 0;
+  std::size_t dead_blocks = 0;
+  /// For each block, how many aliases and links lead into it. Empty until any does.
+  std::vector<Index> references;
+  /// Built when first needed. Newer blocks have an index of their own, which is cheap to update.
+  mutable std::optional<AddressIndex> index;
+  AddressIndex recent;
+
+  const Type& type_of(const Block& block) const { return (*schema)[block.type]; }
+  Offset bytes_of(const Block& block) const { return block.count * type_of(block).size; }
+  Interval root() const { return {0, bytes_of(blocks[0])}; }
+
+  /// A block's offsets, with the padding after them.
+  Interval extent(Index block) const {
+    return {blocks[block].offset, block + 1 < blocks.size() ? blocks[block + 1].offset : end};
+  }
+  /// Whether a block is the alias through which a detached owner belongs to the hierarchy.
+  bool adopts(Index edge) const {
+    const Block& block = blocks[edge];
+    return block.kind == Kind::alias && blocks[block.other].detached &&
+           blocks[block.other].other == edge;
+  }
+  /// The offsets of an alias's elements.
+  Interval aliased(const Block& alias) const;
+  Interval offsets_of(const Piece& piece) const { return piece.bytes + blocks[piece.block].offset; }
+  Interval offsets_of(const Site& site) const {
+    return site.slot->bytes() + site.element + blocks[site.parent].offset;
+  }
+  const std::byte* element_of(const Site& site) const {
+    return blocks[site.parent].host + site.element;
+  }
+
+  /// The last block that starts at or before `offset`.
+  Index block_at(Offset offset) const;
+  /// The block that has `edge` among its children.
+  Index parent_of(Index edge) const;
+  /// The slot that leads to a block other than the root.
+  Site site_of(Index block) const;
+  /// Whether any element within `offsets` can have a slot.
+  bool has_slots_in(Interval offsets) const;
+
+  /// Must precede look-ups by host address from several threads.
+  void build_index() const {
+    if (!index) index.emplace(*this, 0);
+  }
+  /// Calls `f(piece)` for the live owners' bytes within `addresses` on the host.
+  void for_each_at_host(Interval addresses, const std::function<void(const Piece&)>& f) const;
+  /// The live owner that has the byte at a host address, or null.
+  const Block* owner_at_host(std::uintptr_t address) const;
+
+  std::string root_name() const;
+  /// "Reactor.core.assemblies[3].pins"
+  std::string path_of(const Site& site) const;
+  std::string path_at(Offset offset) const;
+
+  template <class F>
+  void for_each_piece(Interval offsets, const F& f) const {
+    const std::size_t count = blocks.size();
+    for (Index i = block_at(offsets.begin); i < count && blocks[i].offset < offsets.end; ++i) {
+      const Block& block = blocks[i];
+      if (block.kind != Kind::owner) continue;
+      const Interval here = (Interval{0, bytes_of(block)} + block.offset) & offsets;
+      if (!here.empty()) f(Piece{i, here - block.offset});
+    }
+  }
+
+  /// Calls `f(element, first_edge)` for each element that the piece touches.
+  template <class F>
+  void for_each_element(const Piece& piece, const F& f) const {
+    const Block& block = blocks[piece.block];
+    const Type& type = type_of(block);
+    const std::size_t size = type.size, slots = type.slots.size();
+    const Offset first = piece.bytes.begin == 0 ? 0 : piece.bytes.begin / size;
+    Index edge = block.first_child + first * slots;
+    for (Offset element = first * size; element < piece.bytes.end; element += size, edge += slots)
+      f(element, edge);
+  }
+
+  /// Calls `f(site)` for each slot that the piece touches.
+  template <class F>
+  void for_each_site(const Piece& piece, const F& f) const {
+    const Type& type = type_of(blocks[piece.block]);
+    if (type.slots.empty()) return;
+    for_each_element(piece, [&](Offset element, Index edge) {
+      const bool whole = piece.bytes.contains({element, element + type.size});
+      for (const Slot& slot : type.slots) {
+        if (whole || !((slot.bytes() + element) & piece.bytes).empty())
+          f(Site{piece.block, element, &slot, edge});
+        ++edge;
+      }
+    });
+  }
+
+  /// Calls `f(bytes)` for each run of values in the piece.
+  template <class F>
+  void for_each_value_run(const Piece& piece, const F& f) const {
+    const Type& type = type_of(blocks[piece.block]);
+    if (type.all_values) return f(piece.bytes);
+    if (type.values.empty()) return;
+    for_each_element(piece, [&](Offset element, Index) {
+      for (const Interval run : type.values)
+        if (const Interval here = (run + element) & piece.bytes; !here.empty()) f(here);
+    });
+  }
+};
+
+}  // namespace theca::detail

@@ -1,0 +1,191 @@
+#include "hierarchy/schema.hpp"
+
+#include <theca/core/error.hpp>
+
+#include <algorithm>
+#include <limits>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <utility>
+
+#include "hierarchy/description_checks.hpp"
+#include "hierarchy/names.hpp"
+
+namespace theca::detail {
+
+/// Lists what is in one element of a type.
+class Flattener {
+ public:
+  Flattener(Schema& schema, const Description& description) : schema_(schema) {
+    type_.description = &description;
+    type_.size = std::max<std::size_t>(description.size, 1);
+    type_.alignment = description.alignment;
+    add(description, {0, {0, type_.size}, {}, type_name(*description.type), "", ""}, false);
+  }
+
+  Type finish() && {
+    // Padding beside a value counts as one: it makes longer runs, and may hide a small member.
+    IntervalSet values;
+    for (const Interval run : type_.values)
+      values.insert(Interval{run.begin / word * word, align_up(run.end, word)} &
+                    Interval{0, type_.size});
+    for (const Interval blank : type_.blanks) values.erase(blank);
+    for (const Slot& slot : type_.slots)
+      if (slot.form == Form::optional) values.erase(slot.bytes());
+    type_.values = values.list();
+    type_.all_values = type_.description->size == 0 || values.contains({0, type_.size});
+    std::stable_sort(type_.subobjects.begin(), type_.subobjects.end(),
+                     [](const auto& a, const auto& b) { return a.bytes.begin < b.bytes.begin; });
+    return std::move(type_);
+  }
+
+ private:
+  static constexpr Offset word = sizeof(void*);
+
+  struct Place {
+    Offset offset;
+    Interval holder;
+    std::vector<std::size_t> guards;
+    std::string name, path, length_text;
+  };
+
+  static bool only_values(const Description& description) {
+    const bool in_place = description.form == Form::repeated || description.form == Form::optional;
+    return description.form == Form::values || (in_place && only_values(description.element()));
+  }
+
+  void add(const Description& description, const Place& place, bool is_base) {
+    if (description.size == 0) return;
+    const Interval bytes = Interval{0, description.size} + place.offset;
+    if (description.form == Form::host_only) return append(type_.blanks, bytes);
+    if (!description.read_array) type_.subobjects.push_back({bytes, description.type, place.path});
+
+    if (only_values(description)) {
+      append(type_.values, bytes);
+    } else if (description.form == Form::record) {
+      add_fields(description, place);
+      if (description.tag != 0 && !is_base)
+        type_.tags.push_back({place.offset + description.tag_offset, description.tag});
+    } else if (description.form == Form::repeated) {
+      for (std::size_t i = 0; i < description.count; ++i) {
+        Place element = place;
+        element.offset += i * description.element().size;
+        element.path += text('[', i, ']');
+        add(description.element(), element, false);
+      }
+    } else if (description.form == Form::optional) {
+      Place flag = place;
+      flag.offset += description.count;
+      add_slot(description, flag, sizeof(bool));
+      Place inside = place;
+      inside.guards.push_back(flag.offset);
+      add(description.element(), inside, false);
+    } else {
+      if (place.offset % word != 0 || type_.alignment < word)
+        fail(place.name, " is in a packed class, where a GPU cannot read a pointer. Remove the ",
+             "packing.");
+      add_slot(description, place, description.size);
+    }
+  }
+
+  void add_fields(const Description& record, const Place& place) {
+    check_fields(record);
+    for (const Field& field : record.fields) {
+      const ListEntry entry = parse_entry(field.text);
+      Place member = place;
+      member.offset += field.offset;
+      member.holder = Interval{0, record.size} + place.offset;
+      member.length_text = entry.length;
+      member.name = text(type_name(*record.type), "::", entry.member);
+      if (!field.is_base) member.path += "." + entry.member;
+      add(field.describe(), member, field.is_base);
+    }
+  }
+
+  void add_slot(const Description& description, const Place& place, std::size_t size) {
+    const Form form = description.form;
+    std::vector<TypeIndex> targets;
+    for (const Describe variant : description.variants)
+      targets.push_back(schema_.index_of(variant()));
+    if (description.element && form != Form::optional)
+      targets.push_back(schema_.index_of(description.element()));
+    if (form == Form::handle) targets.push_back(schema_.index_of(description));
+
+    type_.slots.push_back({&description, form, size, place.holder, place.guards, targets,
+                           place.name, place.path, place.length_text, place.offset});
+    type_.has_lengths |= form == Form::array;
+    schema_.may_share_ |= form == Form::shared || form == Form::array || form == Form::row;
+    schema_.has_links_ |= form == Form::link;
+    schema_.has_handles_ |= form == Form::handle;
+  }
+
+  Schema& schema_;
+  Type type_;
+};
+
+Schema::Schema(const Description& root) {
+  check_standard_library();
+  static const Description byte{.type = &typeid(std::byte), .size = 1};
+  index_of(byte);
+  index_of(root);
+  // Flattening a type adds those that it leads to.
+  for (std::size_t i = 0; i < types_.size(); ++i) {
+    Type type = Flattener(*this, *types_[i].description).finish();
+    alignment_ = std::max(alignment_, type.alignment);
+    types_[i] = std::move(type);
+  }
+}
+
+TypeIndex Schema::index_of(const Description& description) {
+  for (std::size_t i = 0; i < types_.size(); ++i)
+    if (types_[i].description == &description) return static_cast<TypeIndex>(i);
+  if (types_.size() > std::numeric_limits<TypeIndex>::max())
+    fail("a hierarchy can have at most ", types_.size(), " types. Mirror it in several parts.");
+  types_.emplace_back().description = &description;
+  return static_cast<TypeIndex>(types_.size() - 1);
+}
+
+const Schema& Schema::of(Describe root) {
+  static std::mutex mutex;
+  // Never destroyed, since a mirror with static storage may outlive it.
+  static auto& schemas = *new std::map<const Description*, Schema>;
+  const std::scoped_lock lock(mutex);
+  const auto known = schemas.find(&root());
+  return known != schemas.end() ? known->second
+                                : schemas.emplace(&root(), Schema(root())).first->second;
+}
+
+std::size_t Type::measure(Offset offset, const Part& part) const {
+  const Offset start = offset % size;
+  if (start == 0 && *description->type == *part.type) return size * part.count;
+  const std::size_t bytes = part.size * part.count;
+  if (all_values) return bytes;
+
+  const auto find = [&](Offset at) -> std::size_t {
+    auto member = std::partition_point(subobjects.begin(), subobjects.end(),
+                                       [&](const Subobject& s) { return s.bytes.begin < at; });
+    for (; member != subobjects.end() && member->bytes.begin == at; ++member)
+      if (*member->type == *part.type) return member->bytes.size();
+    return 0;
+  };
+  const std::size_t each = find(start);
+  if (each != 0 && find(start + (part.count - 1) * each) != 0) return each * part.count;
+  for (const Interval run : values)
+    if (run.contains({start, start + bytes})) return bytes;
+  for (const Slot& slot : slots)
+    if (slot.offset() == start && slot.size == bytes && *slot.description->type == *part.type)
+      return bytes;
+  return 0;
+}
+
+std::string Type::path_at(Offset offset) const {
+  const Interval byte{offset, offset + 1};
+  for (const Slot& slot : slots)
+    if (slot.bytes().contains(byte)) return slot.path;
+  for (auto member = subobjects.rbegin(); member != subobjects.rend(); ++member)
+    if (member->bytes.contains(byte)) return member->path;
+  return {};
+}
+
+}  // namespace theca::detail

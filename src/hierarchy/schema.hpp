@@ -1,0 +1,95 @@
+#pragma once
+// The types of one hierarchy, flattened: what is where in an element, at any depth of nesting.
+
+#include <theca/hierarchy/description.hpp>
+#include <theca/hierarchy/mirror_state.hpp>
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "hierarchy/interval_set.hpp"
+
+namespace theca::detail {
+
+using TypeIndex = std::uint16_t;
+
+/// A member that is not plain values: a vector, a pointer, a handle or an optional's flag.
+struct Slot {
+  const Description* description;
+  Form form;
+  std::size_t size;
+  Interval holder;                  // the object whose list names it
+  std::vector<std::size_t> guards;  // the flags of the optionals that it is inside
+  std::vector<TypeIndex> targets;   // one, or one for each variant
+  std::string name;                 // "Compound::energy_"
+  std::string path;                 // ".compounds[2].energy_"
+  std::string length_text;          // "points_"
+
+  /// A listed array shows where it is only when its length is first read.
+  Offset offset() const { return std::atomic_ref(known_offset).load(std::memory_order_relaxed); }
+  void learn_offset(Offset at) const {
+    if (at != offset()) std::atomic_ref(known_offset).store(at, std::memory_order_relaxed);
+  }
+  Interval bytes() const { return Interval{0, size} + offset(); }
+
+  mutable Offset known_offset = 0;
+};
+
+/// A member at any depth of nesting, by which a part is recognised and named.
+struct Subobject {
+  Interval bytes;
+  const std::type_info* type;
+  std::string path;
+};
+
+struct VtableTag {
+  Offset offset;
+  std::uintptr_t tag;
+};
+
+struct Type {
+  std::size_t size = 1, alignment = 1;
+  bool all_values = true;
+  bool has_lengths = false;  // some slot is Form::array
+  std::vector<Slot> slots;
+  std::vector<Interval> values;  // what sync_host writes
+  std::vector<Interval> blanks;  // host_only members
+  std::vector<VtableTag> tags;
+  std::vector<Subobject> subobjects;  // by offset, outer before inner
+  const Description* description = nullptr;
+
+  /// The bytes of `part` if it can lie `offset` bytes into an array of this type; otherwise 0.
+  std::size_t measure(Offset offset, const Part& part) const;
+  /// The path of the innermost member at an offset in one element.
+  std::string path_at(Offset offset) const;
+};
+
+class Schema {
+ public:
+  static constexpr TypeIndex byte_type = 0, root_type = 1;
+
+  /// Built once for each root type. Throws if a description is wrong.
+  static const Schema& of(Describe root);
+
+  const Type& operator[](TypeIndex index) const { return types_[index]; }
+  const std::vector<Type>& types() const { return types_; }
+  std::size_t alignment() const { return alignment_; }
+  /// Whether two members can lead to the same bytes.
+  bool may_share() const { return may_share_; }
+  bool has_links() const { return has_links_; }
+  bool has_handles() const { return has_handles_; }
+
+ private:
+  friend class Flattener;
+  explicit Schema(const Description& root);
+  TypeIndex index_of(const Description& description);
+
+  std::vector<Type> types_;
+  std::size_t alignment_ = 256;
+  bool may_share_ = false, has_links_ = false, has_handles_ = false;
+};
+
+}  // namespace theca::detail

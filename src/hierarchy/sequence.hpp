@@ -1,0 +1,57 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <span>
+#include <vector>
+
+#include "hierarchy/interval_set.hpp"
+#include "hierarchy/threads.hpp"
+
+namespace theca::detail {
+
+/// Intervals laid end to end, so that work on them can be cut into equal shares. A byte's position
+/// is aligned like its offset, which lets a copy between the two use wide words.
+class Sequence {
+ public:
+  explicit Sequence(std::span<const Interval> intervals) : intervals_(intervals) {
+    ends_.reserve(intervals.size());
+    for (const Interval& interval : intervals)
+      ends_.push_back(size() + (interval.begin - size()) % word + interval.size());
+  }
+
+  Offset size() const { return ends_.empty() ? 0 : ends_.back(); }
+
+  /// Calls `f(interval, position)` with what lies at `positions`.
+  template <class F>
+  void for_each(Interval positions, const F& f) const {
+    std::size_t i = std::upper_bound(ends_.begin(), ends_.end(), positions.begin) - ends_.begin();
+    for (; i < ends_.size(); ++i) {
+      const Offset shift = intervals_[i].end - ends_[i];
+      const Interval here = (intervals_[i] - shift) & positions;
+      if (here.empty()) break;
+      f(here + shift, here.begin);
+    }
+  }
+
+  /// How many tasks `in_parallel` makes.
+  std::size_t tasks() const { return divide_up(size(), share()); }
+
+  /// Calls `f(task, interval)` for all of it, on threads.
+  template <class F>
+  void in_parallel(const F& f) const {
+    for_each_stretch(0, size(), share(), [&](std::size_t task, Offset begin, Offset end) {
+      for_each({begin, end}, [&](Interval interval, Offset) { f(task, interval); });
+    });
+  }
+
+ private:
+  static constexpr Offset word = 16;
+
+  Offset share() const { return align_up(size() / 1024 + 1, Offset{64} << 10); }
+
+  std::span<const Interval> intervals_;
+  std::vector<Offset> ends_;
+};
+
+}  // namespace theca::detail

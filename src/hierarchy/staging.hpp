@@ -1,0 +1,41 @@
+#pragma once
+
+#include <theca/hierarchy/stream.hpp>
+
+#include <cstddef>
+#include <mutex>
+#include <span>
+
+namespace theca::detail {
+
+/// The use, for one transfer, of the process's pinned pool. The pool is allocated once, since
+/// pinning memory takes longer than copying it, and is freed at Kokkos::finalize.
+class Staging {
+ public:
+  static constexpr std::size_t ring_bytes = std::size_t{48} << 20;
+
+  /// Waits for the stream first, so that no other thread's transfer waits behind its kernels.
+  explicit Staging(Stream& stream);
+  Staging(const Staging&) = delete;
+  Staging& operator=(const Staging&) = delete;
+  ~Staging();
+
+  std::byte* ring() const { return ring_; }
+
+  /// Starts the copies: a deep_copy for each long segment, and one kernel for many short ones.
+  void copy(Direction direction, std::span<const Segment> segments);
+  /// Waits for them.
+  void finish();
+
+ private:
+  void launch_listed();
+
+  Stream& stream_;
+  std::unique_lock<std::mutex> lock_;
+  std::byte* ring_;
+  Segment* list_;
+  std::size_t launched_ = 0, listed_ = 0;
+  bool busy_ = false;
+};
+
+}  // namespace theca::detail

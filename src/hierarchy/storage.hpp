@@ -1,0 +1,73 @@
+#pragma once
+
+#include <theca/hierarchy/held.hpp>
+#include <theca/hierarchy/stream.hpp>
+
+#include <cstddef>
+#include <map>
+#include <memory>
+#include <vector>
+
+#include "hierarchy/address_map.hpp"
+#include "hierarchy/finalize.hpp"
+#include "hierarchy/layout.hpp"
+
+namespace theca::detail {
+
+/// The members that manage their own memory, by the offset of their slot.
+struct HeldMembers {
+  using BySlot = std::map<Offset, std::unique_ptr<Held>>;
+  BySlot views, duals;
+
+  /// Takes a reference to the member that a handle block names, and puts it in the block.
+  static std::unique_ptr<Held> take(const Layout& layout, Block& handle, const Site& site,
+                                    const Stream& stream);
+  /// Takes all of a new layout's.
+  static HeldMembers of(Layout& layout, const Stream& stream);
+
+  void add(Offset slot, std::unique_ptr<Held> held) {
+    BySlot& members = held->is_dual() ? duals : views;
+    members[slot] = std::move(held);
+  }
+  /// Moves those within `slots` to `retired`.
+  void retire(Interval slots, std::vector<std::unique_ptr<Held>>& retired);
+};
+
+/// Even the smallest mirror has this much room to grow into.
+inline constexpr Offset least_spare_bytes = 4096;
+
+/// All of a device half but the root.
+struct Heap {
+  std::shared_ptr<std::byte> memory;
+  Offset end = 0;  // the first offset that it has no room for
+};
+
+std::shared_ptr<std::byte> allocate_aligned(Stream& stream, const char* label, Offset bytes,
+                                            Offset alignment);
+/// Throws, naming the largest member, if there is no memory.
+std::shared_ptr<std::byte> allocate_for(const Layout& layout, Stream& stream, const char* label,
+                                        Offset bytes);
+Heap allocate_heap(const Layout& layout, Stream& stream, Offset spare);
+
+/// What a handle keeps alive.
+struct Storage {
+  HeldMembers held;
+  /// Members that the host has dropped, but that the device half may still name.
+  std::vector<std::unique_ptr<Held>> retired;
+  Heap heap;
+  /// Freed first, which waits for the kernels that use the rest.
+  std::shared_ptr<std::byte> root;
+
+  AtFinalize release{[this] {
+    root.reset();
+    heap = {};
+    retired.clear();
+    held = {};
+  }};
+
+  AddressMap addresses(const Layout& layout) const {
+    return {root.get(), heap.memory.get(), layout.heap_begin};
+  }
+};
+
+}  // namespace theca::detail

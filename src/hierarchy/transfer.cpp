@@ -1,0 +1,166 @@
+#include "hierarchy/transfer.hpp"
+
+#include <array>
+#include <atomic>
+#include <cstring>
+#include <exception>
+#include <thread>
+#include <vector>
+
+#include "hierarchy/environment.hpp"
+#include "hierarchy/sequence.hpp"
+#include "hierarchy/staging.hpp"
+#include "hierarchy/threads.hpp"
+
+namespace theca::detail {
+namespace {
+
+/// A transfer through the pinned ring. Threads work on chunks in any order, while the calling
+/// thread keeps the link busy with long runs of them. On the way up the work is a ring ahead of
+/// the copies, and on the way down the copies are a ring ahead of the work.
+class Pipeline {
+ public:
+  Pipeline(Stream& stream, Direction direction, const AddressMap& addresses,
+           const Sequence& sequence, const Work& work)
+      : stream_(stream),
+        staging_(stream),
+        direction_(direction),
+        addresses_(addresses),
+        sequence_(sequence),
+        work_(work),
+        chunks_(divide_up(sequence.size(), chunk_bytes)) {}
+
+  void run() {
+    if (chunks_ == 1) return run_alone();
+#pragma omp parallel num_threads(host_threads())
+    try {
+      if (omp_get_thread_num() == 0)
+        drive(omp_get_num_threads() < threads_to_fill_link);
+      else
+        while (claimed_ < chunks_ && !failed_)
+          if (!work_on_next()) std::this_thread::yield();
+    } catch (...) {
+      if (!failed_.exchange(true)) error_ = std::current_exception();
+    }
+    staging_.finish();
+    if (error_) std::rethrow_exception(error_);
+  }
+
+ private:
+  static constexpr std::size_t chunk_bytes = 256 << 10;
+  static constexpr std::size_t ring = Staging::ring_bytes / chunk_bytes;
+  /// In chunks. Shorter copies waste the link, and longer ones hold up the ring.
+  static constexpr std::size_t shortest_copy = 8, longest_copy = 32;
+  static constexpr int threads_to_fill_link = 8;
+
+  bool uploading() const { return direction_ == Direction::to_device; }
+
+  template <class F>
+  void for_each_staged(std::size_t first, std::size_t last, const F& f) const {
+    sequence_.for_each({first * chunk_bytes, last * chunk_bytes}, [&](Interval offsets, Offset at) {
+      f(offsets, staging_.ring() + at % Staging::ring_bytes);
+    });
+  }
+
+  void start_copy(std::size_t first, std::size_t last) {
+    segments_.clear();
+    for_each_staged(first, last, [&](Interval offsets, std::byte* staged) {
+      std::byte* device = addresses_(offsets.begin);
+      segments_.push_back(uploading() ? Segment{device, staged, offsets.size()}
+                                      : Segment{staged, device, offsets.size()});
+    });
+    staging_.copy(direction_, segments_);
+  }
+
+  void run_alone() {
+    if (uploading()) for_each_staged(0, 1, work_);
+    start_copy(0, 1);
+    staging_.finish();
+    if (!uploading()) for_each_staged(0, 1, work_);
+  }
+
+  bool work_on_next() {
+    std::size_t chunk = claimed_;
+    if (chunk >= std::min(chunks_, copied_ + (uploading() ? ring : 0))) return false;
+    if (!claimed_.compare_exchange_strong(chunk, chunk + 1)) return true;
+    for_each_staged(chunk, chunk + 1, work_);
+    done_[chunk % ring] = chunk + 1;
+    return true;
+  }
+
+  void drive(bool help) {
+    std::size_t worked = 0, started = 0;
+    std::array<std::size_t, Stream::milestones> ends{};
+    int oldest = 0, running = 0;
+    while (std::min<std::size_t>(worked, copied_) < chunks_ && !failed_) {
+      while (worked < chunks_ && done_[worked % ring] == worked + 1) ++worked;
+      if (running > 0 && stream_.has_passed(oldest)) {
+        copied_ = ends[oldest];
+        oldest = (oldest + 1) % Stream::milestones;
+        --running;
+      }
+      const std::size_t limit = std::min(chunks_, (started / ring + 1) * ring);
+      const std::size_t last =
+          std::min({limit, worked + (uploading() ? 0 : ring), started + longest_copy});
+      const bool worth_it = running == 0 || last == limit || last >= started + shortest_copy;
+      if (running < Stream::milestones && last > started && worth_it) {
+        start_copy(started, last);
+        const int milestone = (oldest + running++) % Stream::milestones;
+        stream_.set_milestone(milestone);
+        ends[milestone] = started = last;
+      } else if (!help || !work_on_next()) {
+        std::this_thread::yield();
+      }
+    }
+  }
+
+  Stream& stream_;
+  Staging staging_;
+  Direction direction_;
+  const AddressMap& addresses_;
+  const Sequence& sequence_;
+  const Work& work_;
+  std::size_t chunks_;
+  std::vector<Segment> segments_;
+
+  std::atomic<std::size_t> claimed_ = 0, copied_ = 0;
+  std::array<std::atomic<std::size_t>, ring> done_{};  // one past the last chunk in each place
+  std::atomic<bool> failed_ = false;
+  std::exception_ptr error_;
+};
+
+bool works_in_place(const Stream& stream) {
+  static const bool always_stage = is_switched_on("THECA_STAGE");
+  return stream.is_host_accessible() && !always_stage;
+}
+
+}  // namespace
+
+void transfer(Stream& stream, Direction direction, const AddressMap& addresses,
+              std::span<const Interval> region, const Work& work) {
+  std::vector<Interval> stretches;
+  for (const Interval interval : region)
+    addresses.for_each_stretch(interval, [&](Interval stretch) { stretches.push_back(stretch); });
+  if (stretches.empty()) return;
+  const Sequence sequence(stretches);
+  if (!works_in_place(stream)) return Pipeline(stream, direction, addresses, sequence, work).run();
+  stream.wait();
+  sequence.in_parallel(
+      [&](std::size_t, Interval offsets) { work(offsets, addresses(offsets.begin)); });
+}
+
+void move_on_device(Stream& stream, std::span<const Segment> segments) {
+  if (works_in_place(stream)) {
+    stream.wait();
+    for_each_stretch(0, segments.size(), 1024, [&](auto, auto first, auto last) {
+      for (const Segment& segment : segments.subspan(first, last - first))
+        std::memcpy(segment.to, segment.from, segment.bytes);
+    });
+    return;
+  }
+  Staging staging(stream);
+  staging.copy(Direction::within_device, segments);
+  staging.finish();
+}
+
+}  // namespace theca::detail

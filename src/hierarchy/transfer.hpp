@@ -1,0 +1,24 @@
+#pragma once
+// Moves stretches of a device half, while threads pack or unpack them.
+
+#include <theca/hierarchy/stream.hpp>
+
+#include <cstddef>
+#include <functional>
+#include <span>
+
+#include "hierarchy/address_map.hpp"
+
+namespace theca::detail {
+
+/// Fills or reads the bytes of some offsets. Called from many threads at once.
+using Work = std::function<void(Interval offsets, std::byte* bytes)>;
+
+/// Uploads or downloads `region` after the stream's earlier work, and waits for that.
+void transfer(Stream& stream, Direction direction, const AddressMap& addresses,
+              std::span<const Interval> region, const Work& work);
+
+/// Copies within the device, and waits for that.
+void move_on_device(Stream& stream, std::span<const Segment> segments);
+
+}  // namespace theca::detail

@@ -1,0 +1,154 @@
+// sync_device.
+#include <theca/core/error.hpp>
+
+#include "hierarchy/engine.hpp"
+#include "hierarchy/graft.hpp"
+#include "hierarchy/lay_out.hpp"
+#include "hierarchy/reading.hpp"
+#include "hierarchy/relocation.hpp"
+#include "hierarchy/transfer.hpp"
+
+namespace theca::detail {
+
+void Engine::sync_device(Stream* given) {
+  require_open();
+  const ToolsRegion region("theca::sync_device");
+  Stream& stream = given ? *given : *stream_;
+  mark_outdated_members();
+  const IntervalSet uploaded = upload_marked(stream);
+  marks_.clear(Side::host);
+  storage_->retired.clear();
+  sync_members_to_device(stream, uploaded);
+  if (checking_) check_unmarked(stream);
+}
+
+void Engine::upload(Stream& stream, const Layout& layout, const AddressMap& addresses,
+                    std::span<const Interval> region) const {
+  const Image image(layout, addresses, !stream.is_host_accessible());
+  transfer(stream, Direction::to_device, addresses, region,
+           [&](Interval offsets, std::byte* bytes) { image.pack(offsets, bytes); });
+}
+
+void Engine::sync_members_to_device(Stream& stream, const IntervalSet& marked) {
+  for (const auto& [slot, held] : storage_->held.duals)
+    held->sync_device(stream, marked.intersects({slot, slot + 1}));
+  if (!storage_->held.duals.empty()) stream.wait();
+}
+
+/// Brings the layout up to date with the marked parts, uploads them, and gives what they reach.
+IntervalSet Engine::upload_marked(Stream& stream) {
+  for (;;) {
+    const IntervalSet parts = readable_parts();
+    if (mark_resized_holders(parts)) continue;
+    Reach reach = walk(layout_, parts, Source::host);
+    if (reach.changed.empty()) {
+      marks_.require_apart(layout_, Side::host, reach.region);
+      upload(stream, layout_, storage_->addresses(layout_), reach.region.list());
+      return std::move(reach.region);
+    }
+    const IntervalSet slots = mark_changed(reach.changed);
+    const std::optional<Grafted> grafted = graft(layout_, *storage_, stream, reach.changed);
+    if (!grafted) return lay_out_anew(stream);
+    marks_.drop(grafted->dropped, slots);
+    marks_.extend_host(grafted->released, grafted->added);
+  }
+}
+
+/// The marked parts. One whose host memory may be gone gives way to the slot that has changed.
+IntervalSet Engine::readable_parts() {
+  const Reach stale = check_ancestors(layout_, marks_.on(Side::host).parts);
+  for (const Site& site : stale.changed) {
+    if (!marks_.on(Side::host).reached.intersects(layout_.offsets_of(site))) fail_unmarked(site);
+    marks_.add(layout_, Side::host, layout_.offsets_of(site));
+  }
+  IntervalSet parts = marks_.on(Side::host).parts;
+  parts.erase(stale.region);
+  return parts;
+}
+
+/// A raw array's pointer and its length are separate members, but must never reach the device
+/// apart. So where some of an object is marked and such a length has changed, both are marked.
+bool Engine::mark_resized_holders(const IntervalSet& parts) {
+  bool marked_more = false;
+  const auto mark_holder = [&](const Site& site) {
+    const Interval slot = layout_.offsets_of(site);
+    marked_more |= !parts.contains(slot);
+    marks_.add(layout_, Side::host, slot);
+    layout_.for_each_value_run({site.parent, site.slot->holder + site.element}, [&](Interval run) {
+      const Interval offsets = layout_.offsets_of(Piece{site.parent, run});
+      marks_.on(Side::device).reached.for_each_gap(offsets, [&](Interval free) {
+        marked_more |= !parts.contains(free);
+        marks_.add(layout_, Side::host, free);
+      });
+    });
+  };
+  const auto check_element = [&](const Piece& piece, Offset byte) {
+    const Type& type = layout_.type_of(layout_.blocks[piece.block]);
+    const Interval element = Interval{0, type.size} + (byte - byte % type.size);
+    if (piece.bytes.contains(element)) return;
+    layout_.for_each_site({piece.block, element}, [&](const Site& site) {
+      if (site.slot->form == Form::array &&
+          !((site.slot->holder + site.element) & piece.bytes).empty() &&
+          read_slot(layout_, site).count != layout_.blocks[site.edge].count)
+        mark_holder(site);
+    });
+  };
+  for (const Interval part : parts.list())
+    layout_.for_each_piece(part, [&](const Piece& piece) {
+      if (!layout_.type_of(layout_.blocks[piece.block]).has_lengths) return;
+      check_element(piece, piece.bytes.begin);
+      check_element(piece, piece.bytes.end - 1);
+    });
+  return marked_more;
+}
+
+/// Makes sure that the device has no changes to what the slots led to, and gives their offsets.
+IntervalSet Engine::mark_changed(std::span<const Site> changed) {
+  IntervalSet slots;
+  for (const Site& site : changed) {
+    const Interval slot = layout_.offsets_of(site);
+    if (!marks_.on(Side::host).reached.contains(slot)) marks_.add(layout_, Side::host, slot);
+    slots.insert(slot);
+  }
+  return slots;
+}
+
+/// Lays the whole hierarchy out in a new heap. All of it is uploaded, and then the values that are
+/// not marked are taken from the old heap. Nothing is touched until nothing more can fail.
+IntervalSet Engine::lay_out_anew(Stream& stream) {
+  const Reach alive = walk(layout_, IntervalSet(layout_.root()), Source::host);
+  if (checking_)
+    for (const Site& site : alive.changed)
+      if (!marks_.on(Side::host).reached.intersects(layout_.offsets_of(site))) fail_unmarked(site);
+  const IntervalSet slots = mark_changed(alive.changed);
+  IntervalSet gone({0, layout_.end}), kept = alive.region;
+  gone.erase(alive.region);
+  kept.erase(marks_.on(Side::host).reached);
+
+  Layout layout = lay_out(*layout_.schema, object_.get());
+  const Relocation relocation(layout_, layout);
+  Marks marks = marks_;
+  marks.drop(gone, slots);
+  marks.relocate(layout, relocation, slots);
+  marks.require_apart(layout, Side::host, marks.on(Side::host).reached);
+
+  HeldMembers held = HeldMembers::of(layout, stream);
+  Heap heap = allocate_heap(layout, stream, least_spare_bytes + layout.end / 2);
+  const AddressMap addresses{storage_->root.get(), heap.memory.get(), layout.heap_begin};
+  const std::shared_ptr<std::byte> old_root =
+      allocate_for(layout, stream, "theca::mirror_root", layout.heap_begin);
+  const std::vector<Segment> moves =
+      relocation.moves(kept, marks.on(Side::host).reached,
+                       {old_root.get(), storage_->heap.memory.get(), layout.heap_begin}, addresses);
+
+  move_on_device(stream, {{{old_root.get(), addresses.root, layout.root().size()}}});
+  upload(stream, layout, addresses, {{{0, layout.end}}});
+  move_on_device(stream, moves);
+  layout_ = std::move(layout);
+  marks_ = std::move(marks);
+  storage_->heap = std::move(heap);
+  storage_->held = std::move(held);
+  return marks_.on(Side::host).reached;
+}
+
+}  // namespace theca::detail

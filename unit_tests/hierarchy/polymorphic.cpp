@@ -1,0 +1,50 @@
+#include "hierarchy/models.hpp"
+#include "hierarchy/shapes.hpp"
+
+namespace theca::test::shapes {
+
+Scene make_scene() {
+  Scene scene;
+  scene.owned.push_back(std::make_unique<Square>(2));
+  scene.owned.push_back(std::make_unique<Rectangle>(2, 3));
+  scene.chosen = &scene.in_place.emplace_back(4, 5);
+  return scene;
+}
+
+TEST(Polymorphic, BasePointersWorkFromAnotherSourceFile) {
+  Scene host = make_scene();
+  const auto scene = theca::mirror(host).view_device();
+  EXPECT_EQ(area_elsewhere(scene, 0), 4);
+  EXPECT_EQ(area_elsewhere(scene, 1), 6);
+  EXPECT_EQ(area_elsewhere(scene, -1), 20);
+}
+
+KERNEL_TEST(Polymorphic, SyncsKeepTheHostsVtablesAndFollowANewType) {
+  Scene host = make_scene();
+  auto mirror = theca::mirror(host);
+  const auto scene = mirror.modify_device(*host.owned[0]);
+  run_kernel(KOKKOS_LAMBDA { get(span(scene->owned)[0])->scale = 10; });
+  mirror.sync_host();
+  EXPECT_EQ(host.owned[0]->area(), 40);
+  EXPECT_EQ(theca::visit(*host.owned[0], [](auto& exact) { return sizeof exact; }), sizeof(Square));
+
+  mirror.modify_host(host.owned[1]);
+  host.owned[1] = std::make_unique<Square>(3);
+  mirror.sync_device();
+  EXPECT_EQ(area_elsewhere(scene, 1), 9);
+}
+
+struct Unlisted : Rectangle {
+  using Rectangle::Rectangle;
+};
+
+TEST(Polymorphic, AnUnlistedTypeIsRefused) {
+  Scene host = make_scene();
+  host.owned[1] = std::make_unique<Unlisted>(1, 1);
+  EXPECT_TRUE(fails_with([&] { static_cast<void>(theca::mirror(host)); },
+                         {"Scene::owned points to a Unlisted", "THECA_DERIVED"}));
+  auto& sliced = static_cast<Rectangle&>(*host.owned[1]);
+  EXPECT_TRUE(fails_with([&] { static_cast<void>(theca::mirror(sliced)); }, {"was passed as a"}));
+}
+
+}  // namespace theca::test::shapes

@@ -1,0 +1,101 @@
+// Each section is a mistake that must not compile. CMakeLists.txt has the messages.
+#ifdef REFUSE_DEBUG_VECTOR
+#define _GLIBCXX_DEBUG
+#endif
+
+#include <theca/hierarchy/mirror.hpp>
+
+template <class T>
+void mirror_one() {
+  auto mirror = theca::make_mirror<T>();
+}
+
+struct Rows {
+  std::vector<std::vector<int>> rows;
+  theca::Vector<int> row;
+  THECA_MEMBERS(rows, row);
+};
+
+#ifdef REFUSE_BARE_POINTER
+struct BarePointer {
+  double* values;
+  THECA_MEMBERS(values);
+};
+void refused() { mirror_one<BarePointer>(); }
+#endif
+
+#ifdef REFUSE_HIDDEN_POINTER
+struct Undescribed {
+  int size;
+  struct {
+    double* values[2];
+  } inner;
+};
+void refused() { mirror_one<std::vector<Undescribed>>(); }
+#endif
+
+#ifdef REFUSE_VECTOR_BOOL
+void refused() { mirror_one<std::vector<bool>>(); }
+#endif
+
+#ifdef REFUSE_ABSTRACT
+struct Abstract {
+  virtual ~Abstract() = default;
+  virtual void act() = 0;
+};
+void refused() { mirror_one<std::unique_ptr<Abstract>>(); }
+#endif
+
+#ifdef REFUSE_MISUSES
+struct Heir : Rows {};
+struct RealLength {
+  int* values;
+  THECA_MEMBERS(theca::array(values, 2.5));
+};
+struct VirtualHeir : virtual Rows {
+  THECA_MEMBERS(theca::base<Rows>(this));
+};
+void refused() {
+  mirror_one<Heir>();
+  mirror_one<std::unique_ptr<int[]>>();
+  static_cast<void>(theca::mirror(Rows{}));
+  std::vector<int> values;
+  theca::mirror(values).modify_device().array(values);
+}
+#endif
+
+#ifdef REFUSE_MISSING_MEMBER
+class HiddenInPadding {
+  double first;
+  int second;
+  int third;
+  THECA_MEMBERS(first, second);
+};
+void refused() { mirror_one<HiddenInPadding>(); }
+#endif
+
+#ifdef REFUSE_MISSING_BASE
+struct ForgetsItsBase : Rows {
+  int more;
+  THECA_MEMBERS(more);
+};
+void refused() { mirror_one<ForgetsItsBase>(); }
+#endif
+
+#ifdef REFUSE_DEBUG_VECTOR
+void refused() { mirror_one<Rows>(); }
+#endif
+
+void in_kernel(const theca::Handle<const Rows>& device, int* out) {
+  Kokkos::parallel_for(
+      1, KOKKOS_LAMBDA(int) {
+#if defined(REFUSE_VECTOR_CALL)
+        *out = device->rows[0][0];
+#elif defined(REFUSE_VECTOR_COPY)
+    for (auto row : theca::span(device->rows)) *out += theca::span(row)[0];
+#elif defined(REFUSE_THECA_VECTOR_COPY)
+    auto row = device->row;
+    *out = row[0];
+#endif
+      });
+}

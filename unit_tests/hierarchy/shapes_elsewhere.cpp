@@ -1,0 +1,17 @@
+#include "hierarchy/shapes.hpp"
+
+namespace theca::test::shapes {
+
+double area_elsewhere(const Handle<const Scene>& scene, int index) {
+  double area = 0;
+  Kokkos::parallel_reduce(
+      "test::area", 1,
+      KOKKOS_LAMBDA(int, double& sum) {
+        const Shape* shape = index < 0 ? scene->chosen : get(span(scene->owned)[index]);
+        sum += theca::visit(*shape, [](const auto& exact) { return exact.area(); });
+      },
+      area);
+  return area;
+}
+
+}  // namespace theca::test::shapes
