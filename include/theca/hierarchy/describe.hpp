@@ -99,11 +99,8 @@ auto evaluate(const void* holder) {
 }
 
 /// One entry of a list: the Description of the member, and where that member is.
-template <class Holder, class Getter,
-          class Result = std::remove_cvref_t<std::invoke_result_t<Getter>>>
-struct Listing : Listing<Holder, Getter, Listed<Result, Role::unstated>> {
-  static const volatile void* address(const Getter& get) { return std::addressof(get()); }
-};
+template <class Holder, class Getter, class Result = std::invoke_result_t<Getter>>
+struct Listing;
 
 template <class Holder, class Getter, class Member, Role role>
 struct Listing<Holder, Getter, Listed<Member, role>> {

@@ -30,6 +30,19 @@ struct ListedRows {
   RowLength length;
 };
 
+/// An entry of a list as one of the above. A member's bare name has no stated role.
+template <class Entry>
+auto listed(Entry&& entry) {
+  if constexpr (std::is_lvalue_reference_v<Entry>) {
+    return Listed<std::remove_cvref_t<Entry>, Role::unstated>{std::addressof(entry)};
+  } else {
+    static_assert(std::is_class_v<Entry>,
+                  "theca: each entry of a member list is a data member, or a form such as "
+                  "theca::array(p, length).");
+    return entry;
+  }
+}
+
 template <class Length>
 constexpr void require_integer_length() {
   static_assert(std::is_convertible_v<Length, std::size_t> && !std::is_floating_point_v<Length>,

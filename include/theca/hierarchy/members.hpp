@@ -128,7 +128,8 @@ THECA_DETAIL_OFFSETS_ONLY auto members_of(const T& object) {
 #define THECA_DETAIL_NAMES(name, first, ...) \
   name __VA_OPT__(, THECA_DETAIL_NAMES_AGAIN THECA_DETAIL_CALL(name##1, __VA_ARGS__))
 #define THECA_DETAIL_ENTRIES(first, ...)                                                          \
-  , ::theca::detail::entry(#first, [&]() THECA_DETAIL_OFFSETS_ONLY -> decltype(auto) { return (first); }) \
+  , ::theca::detail::entry(#first, [&]() THECA_DETAIL_OFFSETS_ONLY {                              \
+      return ::theca::detail::listed(first); })                                                   \
   __VA_OPT__(THECA_DETAIL_ENTRIES_AGAIN THECA_DETAIL_CALL(__VA_ARGS__))
 
 // A macro cannot call itself, but each further scan of its result takes one more step.
