@@ -7,3 +7,4 @@ theca_enable_warnings(theca_test_support)
 
 add_subdirectory(core)
 add_subdirectory(hierarchy)
+add_subdirectory(ragged)

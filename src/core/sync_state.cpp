@@ -68,11 +68,6 @@ void SyncState::expose_device() {
   exposed_ = true;
 }
 
-bool SyncState::is_lent() const {
-  return exposed_ || has_holders(readers_) || has_holders(half(Side::host).writers) ||
-         has_holders(half(Side::device).writers);
-}
-
 bool SyncState::has_changes(Side side) const {
   return half(side).marked || half(side).writers->copied;
 }

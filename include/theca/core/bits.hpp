@@ -48,4 +48,14 @@ KOKKOS_FORCEINLINE_FUNCTION constexpr std::size_t ceil_div(std::size_t dividend,
   return (dividend + divisor - 1) / divisor;
 }
 
+/// `std::min` and `std::max`, which cannot run on a GPU.
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION constexpr T min_of(T a, T b) {
+  return b < a ? b : a;
+}
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION constexpr T max_of(T a, T b) {
+  return a < b ? b : a;
+}
+
 }  // namespace theca::detail

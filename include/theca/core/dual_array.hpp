@@ -8,6 +8,8 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <exception>
+#include <memory>
 #include <optional>
 #include <string>
 #include <type_traits>
@@ -23,6 +25,15 @@ void copy_bytes(const Exec& exec, void* to, const void* from, std::size_t bytes)
   using From = Kokkos::View<const char*, FromSpace, Unmanaged>;
   Kokkos::deep_copy(exec, To(static_cast<char*>(to), bytes),
                     From(static_cast<const char*>(from), bytes));
+}
+
+/// Keeps an object until the process ends.
+void abandon(const void* object);
+
+/// Takes over an object that holds Views, and that may outlive Kokkos, which then cannot free them.
+template <class T>
+std::shared_ptr<T> share_until_finalize(T* object) {
+  return {object, [](T* dropped) { Kokkos::is_initialized() ? delete dropped : abandon(dropped); }};
 }
 
 /// The alignment that every Kokkos allocation has.
@@ -63,8 +74,13 @@ class DualArray {
       fail(label, " would hold ", size, " elements of ", sizeof(T),
            " bytes, which is over the limit of 2^47 bytes. Check the sizes given.");
     if (size == 0) return;
-    device_ =
-        DeviceView(Kokkos::view_alloc(exec, Kokkos::WithoutInitializing, label), size + slack);
+    try {
+      device_ =
+          DeviceView(Kokkos::view_alloc(exec, Kokkos::WithoutInitializing, label), size + slack);
+    } catch (const std::exception&) {
+      fail(label, " needs ", size * sizeof(T), " bytes, which ", Memory::name(),
+           " memory does not have. Free some, or use a smaller input.");
+    }
   }
 
   /// Shares a View's elements.
@@ -73,8 +89,6 @@ class DualArray {
       : device_(view), size_(view.size()) {}
 
   std::size_t size() const { return size_; }
-  /// The elements that the allocation has room for.
-  std::size_t capacity() const { return device_.size() == 0 ? 0 : device_.size() - slack; }
 
   /// The host's address is null until the first copy to it.
   T* data(Side side = Side::device) const {
@@ -105,10 +119,16 @@ class DualArray {
 
   bool has_host_half() const { return dual_.has_value(); }
 
+  /// The host's address, whether or not anything has been copied there.
+  T* make_host_half() {
+    if (!dual_ && size_ > 0) dual_.emplace(device_, host_view());
+    return data(Side::host);
+  }
+
   /// Queues a copy from the other side. On CPU backends the two halves are the same memory.
   void copy_to(Side side, const Exec& exec) {
     if (size_ == 0) return;
-    if (!dual_) dual_.emplace(device_, make_host_half());
+    make_host_half();
     using Host = typename Dual::t_host::memory_space;
     if (side == Side::host)
       copy_bytes<Host, Memory>(exec, data(Side::host), data(), size_ * sizeof(T));
@@ -122,7 +142,7 @@ class DualArray {
     return reinterpret_cast<T*>(reinterpret_cast<char*>(address) + gap);
   }
 
-  typename Dual::t_host make_host_half() const {
+  typename Dual::t_host host_view() const {
     if constexpr (host_accessible<Device>)
       return device_;
     else

@@ -110,10 +110,7 @@ class DualContainer {
 
   /// Gives this container and its copies other arrays, of which only the device half is current.
   void replace(Contents contents) {
-    // Kokkos cannot free anything once it has been finalized.
-    std::shared_ptr<Contents> shared(new Contents(std::move(contents)), [](Contents* dropped) {
-      if (Kokkos::is_initialized() || holds_nothing(*dropped)) delete dropped;
-    });
+    auto shared = share_until_finalize(new Contents(std::move(contents)));
     shared->for_each_array([](auto& array, Access) { array = array.first(array.size()); });
     state().sync.reset(shared);
     state().contents = std::move(shared);
@@ -127,12 +124,6 @@ class DualContainer {
     SyncState sync;
     std::shared_ptr<Contents> contents;
   };
-
-  static bool holds_nothing(Contents& contents) {
-    std::size_t capacity = 0;
-    contents.for_each_array([&](auto& array, Access) { capacity += array.capacity(); });
-    return capacity == 0;
-  }
 
   State& state() const {
     if (is_kernel_copy_)

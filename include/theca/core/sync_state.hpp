@@ -34,8 +34,6 @@ class SyncState {
   /// Notes that Views outside the container can write the device half from now on.
   void expose_device();
 
-  /// Whether a view, or a View outside, may still refer to the storage.
-  bool is_lent() const;
   /// Whether `side` was marked, or a kernel took a writable view of it, since the last sync.
   bool has_changes(Side side) const;
   /// Whether a sync of `side` has anything to bring over. Throws if both sides have changes.

@@ -17,6 +17,18 @@
 
 namespace theca::detail {
 
+#if THECA_GPU_PASS
+/// The `value` of another lane. All lanes in the mask `among` call it.
+template <class T>
+__device__ __forceinline__ T shuffle_among(unsigned among, T value, unsigned lane) {
+  unsigned words[ceil_div(sizeof(T), sizeof(unsigned))] = {};
+  std::memcpy(words, &value, sizeof(T));
+  for (unsigned& word : words) word = __shfl_sync(among, word, lane);
+  std::memcpy(&value, words, sizeof(T));
+  return value;
+}
+#endif
+
 /// The lanes of a warp that hold the same value as the caller, the caller included.
 struct Peers {
   unsigned before, count;
@@ -47,6 +59,34 @@ struct Team {
   KOKKOS_FUNCTION void warp_barrier() const {
 #if THECA_GPU_PASS
     __syncwarp();
+#endif
+  }
+
+  /// A barrier that gives the number of threads at which `holds`.
+  KOKKOS_FUNCTION unsigned barrier_count(bool holds) const {
+#if THECA_GPU_PASS
+    return __syncthreads_count(holds);
+#else
+    return holds;
+#endif
+  }
+
+  /// A bit for each lane at which `holds`. The whole warp calls it.
+  KOKKOS_FUNCTION unsigned ballot(bool holds) const {
+#if THECA_GPU_PASS
+    return __ballot_sync(~0U, holds);
+#else
+    return holds;
+#endif
+  }
+
+  /// The `value` of the lane `from`, which wraps around. The whole warp calls it.
+  template <class T>
+  KOKKOS_FORCEINLINE_FUNCTION T shuffle(const T& value, [[maybe_unused]] unsigned from) const {
+#if THECA_GPU_PASS
+    return shuffle_among(~0U, value, from);
+#else
+    return value;
 #endif
   }
 
@@ -128,11 +168,7 @@ KOKKOS_FORCEINLINE_FUNCTION void merge_in_warp([[maybe_unused]] const void* addr
   asm("mov.u32 %0, %%lanemask_lt;" : "=r"(lanes_below));
   const bool leads = (same & lanes_below) == 0;
   for (unsigned rest = same & (same - 1); rest != 0; rest &= rest - 1) {
-    unsigned words[ceil_div(sizeof(T), sizeof(unsigned))] = {};
-    T other = value;
-    std::memcpy(words, &other, sizeof(T));
-    for (unsigned& word : words) word = __shfl_sync(same, word, __ffs(rest) - 1);
-    std::memcpy(&other, words, sizeof(T));
+    const T other = shuffle_among(same, value, __ffs(rest) - 1);
     if (leads) value = op(value, other);
   }
   if (leads) apply(value);

@@ -1,0 +1,94 @@
+#pragma once
+// The second pass of an emitter: a thread for each row.
+
+#include <theca/core/bits.hpp>
+#include <theca/core/error_slot.hpp>
+#include <theca/core/kokkos.hpp>
+#include <theca/core/span.hpp>
+#include <theca/core/team.hpp>
+#include <theca/core/workspace.hpp>
+#include <theca/ragged/contents.hpp>
+#include <theca/ragged/emitter.hpp>
+
+#include <cstddef>
+#include <new>
+
+namespace theca::detail {
+
+/// Has `f` emit a row into the room that the first pass counted. The code of a fault is the level.
+template <class T, class F>
+struct EmitRow {
+  RowIndex index;
+  T* values;
+  F f;
+  FaultRecorder faults;
+
+  KOKKOS_FORCEINLINE_FUNCTION void into(Span<T> room, std::size_t row) const {
+    Emitter<T> emit(room);
+    f(row, emit);
+    if (emit.count() != room.size()) faults.record(0, row, room.size(), emit.count());
+  }
+
+  KOKKOS_FUNCTION void operator()(std::size_t row) const {
+    into({values + index.offsets[row], index.length(row)}, row);
+  }
+};
+
+/// On a GPU, threads that write rows of their own scatter their stores. So a warp emits into
+/// scratch, as many rows at a time as fit there, and writes them out together.
+template <ExecutionSpace Exec, class T, class F>
+struct EmitThroughScratch {
+  using Team = detail::Team<Exec, 128>;
+  static constexpr unsigned capacity = 4096 / sizeof(T);
+  /// More turns than this would leave too many lanes idle in `f`.
+  static constexpr unsigned most_turns = 6;
+  struct Scratch {
+    alignas(T) unsigned char bytes[Team::warps][capacity * sizeof(T)];
+  };
+  EmitRow<T, F> emit;
+
+  KOKKOS_FUNCTION void operator()(const Team& team, Scratch& scratch) const {
+    const RowIndex& index = emit.index;
+    const std::size_t row = team.index * Team::size + team.rank;
+    const std::size_t begin = index.offsets[min_of(row, index.rows)];
+    const std::size_t end = index.offsets[min_of(row + 1, index.rows)];
+    const bool is_long = team.shuffle(end, Team::lanes - 1) - team.shuffle(begin, 0) >
+                         std::size_t{most_turns} * capacity;
+    T* const staged = reinterpret_cast<T*>(scratch.bytes[team.warp()]);
+
+    for (unsigned done = 0; done < Team::lanes;) {
+      const bool waiting = team.lane() >= done;
+      const std::size_t base = team.shuffle(begin, done);
+      const bool fits = waiting && !is_long && end - base <= capacity;
+      const unsigned fitting = popcount(team.ballot(fits));
+      if (fitting == 0) {
+        if (waiting && row < index.rows) emit(row);
+        return;
+      }
+      if (fits && row < index.rows)
+        emit.into(
+            {staged + static_cast<unsigned>(begin - base), static_cast<unsigned>(end - begin)},
+            row);
+      done += fitting;
+      const auto count = static_cast<unsigned>(team.shuffle(end, done - 1) - base);
+      team.warp_barrier();
+      for (unsigned i = team.lane(); i < count; i += Team::lanes)
+        new (emit.values + base + i) T(staged[i]);
+      team.warp_barrier();
+    }
+  }
+};
+
+template <ExecutionSpace Exec, class T, class F>
+void emit_rows(const Builder<Exec>& builder, const EmitRow<T, F>& emit) {
+  constexpr const char* label = "theca::make_ragged::emit";
+  // Larger values fill whole sectors of memory without help.
+  if constexpr (Team<Exec, 128>::on_gpu && sizeof(T) <= 32) {
+    using Kernel = EmitThroughScratch<Exec, T, F>;
+    launch_teams(label, builder.exec, ceil_div(emit.index.rows, Kernel::Team::size), Kernel{emit});
+  } else {
+    builder.for_each(label, emit.index.rows, emit);
+  }
+}
+
+}  // namespace theca::detail

@@ -1,0 +1,162 @@
+#pragma once
+// The first phase of a row sort. A team sorts the pieces that start in its stretch.
+
+#include <theca/core/bisect.hpp>
+#include <theca/core/bits.hpp>
+#include <theca/core/kokkos.hpp>
+#include <theca/core/team.hpp>
+#include <theca/ragged/sort/merge.hpp>
+#include <theca/ragged/sort/plan.hpp>
+#include <theca/ragged/walk.hpp>
+
+#include <cstddef>
+
+namespace theca::detail {
+
+/// The first place from `point` on at which a piece starts or a row ends.
+template <class Plan>
+KOKKOS_FUNCTION PathPoint next_piece(const Plan& plan, PathPoint point) {
+  const std::size_t begin = plan.index.offsets[point.row], end = plan.index.offsets[point.row + 1];
+  return {point.row, min_of(begin + ceil_div(point.element - begin, Plan::tile) * Plan::tile, end)};
+}
+
+/// On a CPU: one piece after another.
+template <class Plan>
+struct SortPiecesAlone {
+  using Team = typename Plan::Team;
+  using Item = typename Plan::Item;
+  struct Scratch {
+    typename Plan::Tile first, second;
+  };
+  Plan plan;
+  Stretches stretches;
+
+  KOKKOS_FUNCTION void operator()(const Team& team, Scratch& scratch) const {
+    PathPoint at, end;
+    stretches.find(team, team.index, at, end);
+    for (at = next_piece(plan, at); at.element < end.element;) {
+      const std::size_t left = plan.index.offsets[at.row + 1] - at.element;
+      const auto count = static_cast<unsigned>(min_of<std::size_t>(left, Plan::tile));
+      const bool to_spare = Plan::is_in_spare(plan.index.length(at.row), 0);
+      Plan::gather(team, count, scratch.first.items(),
+                   [&](unsigned i) { return plan.items.load(at.element + i); });
+      const Item* const sorted = sort(scratch.first.items(), scratch.second.items(), count);
+      Plan::share(team, count,
+                  [&](unsigned i) { plan.store(to_spare, at.element + i, sorted[i]); });
+      at = {at.row + (count == left), at.element + count};
+    }
+  }
+
+  /// Gives the array that holds the result.
+  KOKKOS_FUNCTION Item* sort(Item* from, Item* to, unsigned count) const {
+    for (unsigned first = 0; first + 1 < count; first += Plan::per_thread) {
+      Item run[Plan::per_thread];
+      load_sorted(plan.items, from + first, count - first, run);
+      store_run(run, count - first, from + first);
+    }
+    for (unsigned width = Plan::per_thread; width < count; width *= 2) {
+      for (unsigned first = 0; first < count; first += 2 * width)
+        merge_runs(plan.items, from, runs_at(first, width, count), to);
+      Item* const merged = to;
+      to = from;
+      from = merged;
+    }
+    return from;
+  }
+};
+
+/// On a GPU: a batch of consecutive pieces at a time. Each piece gets the threads that its length
+/// needs, so short rows fill a team as well as long ones, and merge only as often as they must.
+template <class Plan>
+struct SortPiecesTogether {
+  using Team = typename Plan::Team;
+  using Item = typename Plan::Item;
+  static constexpr unsigned per_thread = Plan::per_thread, tile = Plan::tile;
+  struct Scratch {
+    typename Plan::Tile tile;
+    /// For each piece of the batch, its first thread and its first item.
+    unsigned threads[Team::size + 1], starts[Team::size + 1];
+    bool is_unsortable[Team::size];
+    typename Team::ScanScratch scan;
+  };
+  Plan plan;
+  Stretches stretches;
+
+  KOKKOS_FUNCTION void operator()(const Team& team, Scratch& scratch) const {
+    PathPoint at, end;
+    stretches.find(team, team.index, at, end);
+    for (at = next_piece(plan, at); at.element < end.element;) {
+      const std::size_t row_end = plan.index.offsets[at.row + 1];
+      const bool row_goes_on = row_end - at.element > tile;
+      const bool to_spare = Plan::is_in_spare(row_end - plan.index.offsets[at.row], 0);
+      const unsigned pieces = plan_batch(team, scratch, at, end.element, row_goes_on);
+      // Only the first piece can be part of a long row.
+      const unsigned count = scratch.starts[pieces], spared = to_spare ? scratch.starts[1] : 0;
+
+      Item* const items = scratch.tile.items();
+      Plan::gather(team, count, items, [&](unsigned i) { return plan.items.load(at.element + i); });
+      sort_batch(team, scratch, pieces);
+      Plan::share(team, count,
+                  [&](unsigned i) { plan.store(i < spared, at.element + i, items[i]); });
+      at = {at.row + (row_goes_on ? 0 : pieces), at.element + count};
+    }
+  }
+
+  /// Each thread looks at one row. Gives the number of pieces that there are threads for.
+  KOKKOS_FUNCTION unsigned plan_batch(const Team& team, Scratch& scratch, PathPoint at,
+                                      std::size_t limit, bool row_goes_on) const {
+    const RowIndex& index = plan.index;
+    const std::size_t row = at.row + team.rank;
+    const std::size_t begin = max_of(index.offsets[min_of(row, index.rows)], at.element);
+    const std::size_t end = row_goes_on ? begin + tile : index.offsets[min_of(row + 1, index.rows)];
+    const bool is_ours = begin < limit && end - begin <= tile && (team.rank == 0 || !row_goes_on);
+    const unsigned wanted = is_ours
+                                ? (static_cast<unsigned>(end - begin) + per_thread - 1) / per_thread
+                                : Team::size + 1;
+    unsigned threads_so_far = 0;
+    team.scan(
+        Team::size, scratch.scan, [&](unsigned) { return wanted; },
+        [&](unsigned, unsigned before) { threads_so_far = before + wanted; });
+    scratch.threads[team.rank + 1] = threads_so_far;
+    scratch.starts[team.rank + 1] = static_cast<unsigned>(end - at.element);
+    if (team.rank == 0) scratch.threads[0] = scratch.starts[0] = 0;
+    if constexpr (!Plan::Items::is_numeric) scratch.is_unsortable[team.rank] = false;
+    return team.barrier_count(threads_so_far <= Team::size);
+  }
+
+  KOKKOS_FUNCTION void sort_batch(const Team& team, Scratch& scratch, unsigned pieces) const {
+    // Threads that are left over join the last piece, past its end.
+    const unsigned piece =
+        bisect(0U, pieces - 1, [&](unsigned p) { return scratch.threads[p + 1] <= team.rank; });
+    const unsigned first = scratch.starts[piece], end = scratch.starts[piece + 1];
+    const unsigned rank = team.rank - scratch.threads[piece];
+    const unsigned position = min_of(first + rank * per_thread, end), count = end - position;
+    Item* const items = scratch.tile.items();
+    Item run[per_thread];
+    team.barrier();
+    if (count > 1) {
+      load_sorted(plan.items, items + position, count, run);
+      store_run(run, count, items + position);
+    }
+    for (unsigned group = 1; team.barrier_count(group * per_thread < end - first) > 0; group *= 2) {
+      const unsigned leader = rank & ~(2 * group - 1);
+      const auto runs = runs_at(first + leader * per_thread, group * per_thread, end);
+      const bool merges = count > 0 && runs.middle < runs.end;
+      if (merges && !merge_part(plan.items, items, runs, position, run))
+        scratch.is_unsortable[piece] = true;
+      team.barrier();
+      if (merges && (Plan::Items::is_numeric || !scratch.is_unsortable[piece]))
+        store_run(run, count, items + position);
+    }
+  }
+};
+
+template <ExecutionSpace Exec, class Plan>
+void sort_pieces(const Exec& exec, const Plan& plan) {
+  using Team = typename Plan::Team;
+  using Kernel = std::conditional_t<Team::on_gpu, SortPiecesTogether<Plan>, SortPiecesAlone<Plan>>;
+  const Stretches stretches(exec, plan.index, 2 * Team::size, Plan::tile / 2);
+  launch_teams("theca::sort_rows::pieces", exec, stretches.count, Kernel{plan, stretches});
+}
+
+}  // namespace theca::detail

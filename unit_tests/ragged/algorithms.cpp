@@ -1,0 +1,95 @@
+#include <algorithm>
+#include <numeric>
+
+#include "ragged/shapes.hpp"
+
+namespace theca::test::algorithms {
+
+/// x -> scale * x + shift, modulo 2^32. Composing these is associative but not commutative.
+struct Affine {
+  unsigned scale = 1, shift = 0;
+  bool operator==(const Affine&) const = default;
+};
+
+struct Compose {
+  KOKKOS_FUNCTION Affine operator()(const Affine& first, const Affine& then) const {
+    return {first.scale * then.scale, first.shift * then.scale + then.shift};
+  }
+};
+
+struct ToAffine {
+  KOKKOS_FUNCTION Affine operator()(std::size_t row, std::size_t position, int value) const {
+    return {2 * static_cast<unsigned>(value) + 1, static_cast<unsigned>(row + position)};
+  }
+};
+
+TEST(ReduceRows, CombinesInOrder) {
+  for (const Lengths& lengths : shapes()) {
+    const Vectors<int> rows = random_rows(lengths, 1000);
+    std::vector<int> sums;
+    std::vector<Affine> products(rows.size());
+    for (std::size_t row = 0; row < rows.size(); ++row) {
+      sums.push_back(std::accumulate(rows[row].begin(), rows[row].end(), 0));
+      for (std::size_t j = 0; j < rows[row].size(); ++j)
+        products[row] = Compose()(products[row], ToAffine()(row, j, rows[row][j]));
+    }
+    const auto ragged = make_ragged("r", rows);
+    EXPECT_TRUE(to_vector(reduce_rows(ragged)) == sums);
+    EXPECT_TRUE(to_vector(reduce_rows(ragged, Affine(), Compose(), ToAffine())) == products);
+  }
+}
+
+TEST(UniqueRows, DropsAdjacentRepeatsWithinEachRow) {
+  for (const Lengths& lengths : shapes())
+    for (const int spread : {0, 1}) {
+      Vectors<int> rows = random_rows(lengths, spread);
+      auto ragged = make_ragged("r", rows);
+      const auto copy = ragged;
+      unique_rows(ragged);
+      for (auto& row : rows) row.erase(std::unique(row.begin(), row.end()), row.end());
+      EXPECT_TRUE(to_vectors(copy) == rows);
+    }
+}
+
+KERNEL_TEST(FilterRows, KeepsOrder) {
+  const auto is_even = KOKKOS_LAMBDA(int value) { return value % 2 == 0; };
+  const auto is_early = KOKKOS_LAMBDA(std::size_t row, std::size_t position, int) {
+    return position < row;
+  };
+  for (const Lengths& lengths : shapes()) {
+    Vectors<int> rows = random_rows(lengths, 1000);
+    auto ragged = make_ragged("r", rows);
+    filter_rows(ragged, is_even);
+    for (auto& row : rows) std::erase_if(row, [](int value) { return value % 2 != 0; });
+    EXPECT_TRUE(to_vectors(ragged) == rows);
+    filter_rows(ragged, is_early);
+    for (std::size_t i = 0; i < rows.size(); ++i) rows[i].resize(std::min(i, rows[i].size()));
+    EXPECT_TRUE(to_vectors(ragged) == rows);
+  }
+}
+
+KERNEL_TEST(ForEachValue, MarksOnlyWhenItMayWrite) {
+  auto ragged = make_ragged("r", Vectors<int>{{1, 2}, {}, {3}});
+  ragged.sync_host();
+  const Kokkos::View<int> sum("test::sum");
+  for_each_value(
+      ragged, KOKKOS_LAMBDA(int value) { Kokkos::atomic_add(&sum(), value); });
+  EXPECT_EQ(kernel_value(KOKKOS_LAMBDA() { return sum(); }), 6);
+  EXPECT_FALSE(ragged.need_sync_host());
+  for_each_value(
+      ragged, KOKKOS_LAMBDA(std::size_t row, std::size_t position, int& value) {
+        value += static_cast<int>(100 * row + 10 * position);
+      });
+  EXPECT_TRUE(ragged.need_sync_host());
+  EXPECT_EQ(to_vectors(ragged), (Vectors<int>{{1, 12}, {}, {203}}));
+}
+
+KERNEL_TEST(TransformValues, SharesTheOffsets) {
+  const auto ragged = make_ragged("r", Vectors<int>{{1, 2}, {}, {3}});
+  const Ragged<double> halves = transform_values(
+      "halves", ragged, KOKKOS_LAMBDA(int value) { return value / 2.0; });
+  EXPECT_EQ(to_vectors(halves), (Vectors<double>{{0.5, 1}, {}, {1.5}}));
+  EXPECT_EQ(halves.offsets().data(), ragged.offsets().data());
+}
+
+}  // namespace theca::test::algorithms

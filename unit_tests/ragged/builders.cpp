@@ -1,0 +1,171 @@
+#include "ragged/shapes.hpp"
+#include "support/tools.hpp"
+
+namespace theca::test::builders {
+
+using Offsets = std::vector<std::size_t>;
+
+/// Emits the rows of another Ragged.
+struct Replay {
+  RaggedView<const int> rows;
+  KOKKOS_FUNCTION void operator()(std::size_t row, Emitter<int>& emit) const {
+    for (const int value : rows[row]) emit(value);
+  }
+};
+
+struct LengthOf {
+  RaggedView<const int> rows;
+  KOKKOS_FUNCTION std::size_t operator()(std::size_t row) const { return rows[row].size(); }
+};
+
+struct ValueAt {
+  RaggedView<const int> rows;
+  KOKKOS_FUNCTION int operator()(std::size_t row, std::size_t j) const { return rows[row][j]; }
+};
+
+/// Leaves 0xff in the arrays that the workspace will hand out for a few short rows.
+void dirty(Workspace& workspace) {
+  const Kokkos::DefaultExecutionSpace exec;
+  for (const std::size_t size : {1, 4, 6})
+    Kokkos::deep_copy(workspace.take<std::size_t, DefaultDevice>(exec, "theca::dirty", size).view(),
+                      ~std::size_t{0});
+}
+
+TEST(RaggedBuilders, GiveTheOffsetsOfEmptyRowsOnDirtyMemory) {
+  const std::pair<Lengths, Offsets> cases[] = {
+      {{0, 2, 0, 3, 0}, {0, 0, 2, 2, 5, 5}}, {{0, 0, 0}, {0, 0, 0, 0}}, {{}, {0}}};
+  for (const auto& [lengths, offsets] : cases) {
+    const auto source = make_ragged("source", random_rows(lengths, 9));
+    const auto rows = source.view_device();
+    const auto check = [&, expected = offsets](const auto& build) {
+      Workspace workspace;
+      dirty(workspace);
+      EXPECT_EQ(to_vector(build(&workspace).offsets()), expected);
+    };
+    const std::size_t n = lengths.size();
+    EXPECT_EQ(to_vector(source.offsets()), offsets);
+    check([&](Workspace* w) { return make_ragged<int>("r", n, Replay{rows}, w); });
+    check([&](Workspace* w) { return make_ragged<int>("r", n, LengthOf{rows}, ValueAt{rows}, w); });
+    check([&](Workspace* w) { return make_ragged_once<int>("r", n, 5, Replay{rows}, w); });
+  }
+}
+
+TEST(RaggedBuilders, AgreeOnEveryShape) {
+  for (const Lengths& lengths : shapes()) {
+    const Vectors<int> expected = random_rows(lengths, 1'000'000);
+    const auto source = make_ragged("source", expected);
+    const auto rows = source.view_device();
+    const std::size_t n = source.size(), count = source.value_count();
+    EXPECT_TRUE(to_vectors(source) == expected);
+    EXPECT_TRUE(to_vectors(make_ragged<int>("r", n, Replay{rows})) == expected);
+    EXPECT_TRUE(to_vectors(make_ragged<int>("r", n, LengthOf{rows}, ValueAt{rows})) == expected);
+    EXPECT_TRUE(to_vectors(make_ragged_once<int>("r", n, count, Replay{rows})) == expected);
+  }
+}
+
+KERNEL_TEST(RaggedBuilders, SinglePassCallsEachRowOnce) {
+  const Kokkos::View<int*> calls("test::calls", 500);
+  const auto draw = KOKKOS_LAMBDA(std::size_t row, Emitter<int> & emit) {
+    const int call = ++calls(row);
+    for (std::size_t j = 0; j < row % 5; ++j) emit(call);
+  };
+  EXPECT_EQ(to_vectors(make_ragged_once<int>("draws", 500, 5000, draw))[499],
+            (std::vector{1, 1, 1, 1}));
+  EXPECT_EQ(to_vector(calls), std::vector(500, 1));
+  for (const std::size_t capacity : {0, 999})
+    EXPECT_TRUE(fails_with([&] { make_ragged_once<int>("draws", 500, capacity, draw); },
+                           {"\"draws\" emitted 1000 values", "capacity"}));
+}
+
+KERNEL_TEST(RaggedBuilders, RefuseACallbackThatChangesItsMind) {
+  for (const int change : {1, -1}) {
+    const Kokkos::View<int*> calls("test::calls", 3);
+    const auto fickle = KOKKOS_LAMBDA(std::size_t row, Emitter<int> & emit) {
+      const int count = 4 + (calls(row)++ > 0 && row == 1 ? change : 0);
+      for (int j = 0; j < count; ++j) emit(static_cast<int>(row));
+    };
+    Workspace workspace;
+    EXPECT_TRUE(fails_with([&] { make_ragged<int>("fickle", 3, fickle, &workspace); },
+                           {"row 1 of \"fickle\" emitted 4 values", change > 0 ? "and 5" : "and 3",
+                            "make_ragged_once"}));
+    // The workspace gives back the array that the build wrote.
+    const auto written =
+        to_vector(workspace.take<int, DefaultDevice>({}, "theca::same", 12).view());
+    EXPECT_EQ(std::vector(written.begin() + 8, written.end()), std::vector(4, 2));
+  }
+}
+
+KERNEL_TEST(RaggedBuilders, RefuseImpossibleSizes) {
+  const auto zero = KOKKOS_LAMBDA(std::size_t, std::size_t) { return 0; };
+  const auto negative = KOKKOS_LAMBDA(std::size_t row) { return row == 2 ? -3 : 1; };
+  const auto huge = KOKKOS_LAMBDA(std::size_t) { return std::size_t{1} << 44; };
+  EXPECT_TRUE(fails_with([&] { make_ragged<int>("r", 4, negative, zero); }, {"row 2", "size -3"}));
+  EXPECT_TRUE(
+      fails_with([&] { make_ragged<int>("r", ~std::size_t{0}, negative, zero); }, {"-1 rows"}));
+  EXPECT_TRUE(fails_with([&] { make_ragged<int>("r", 1 << 20, huge, zero); }, {"over the limit"}));
+}
+
+KERNEL_TEST(RaggedBuilders, TakeAnyTriviallyCopyableType) {
+  const auto awkward = make_ragged<Awkward>(
+      "awkward", 3, KOKKOS_LAMBDA(std::size_t row, Emitter<Awkward> & emit) {
+        for (std::size_t j = 0; j < row; ++j) emit(Awkward(7));
+      });
+  EXPECT_EQ(to_vectors(awkward)[2], std::vector(2, Awkward(7)));
+  EXPECT_EQ(reinterpret_cast<std::uintptr_t>(awkward.view_host()[1].data()) % 128, 0U);
+  const Vectors<bool> flags{{true}, {}, {false, true}};
+  EXPECT_EQ(to_vectors(make_ragged("flags", flags)), flags);
+  const Vectors<const char*> pointers{{"a", nullptr}};
+  EXPECT_EQ(to_vectors(make_ragged("pointers", pointers)), pointers);
+}
+
+TEST(RaggedFromPairs, KeepsInputOrderWithinARow) {
+  for (const int rows : {1, 7, 50'000}) {
+    std::mt19937 random(rows);
+    std::vector<int> row_of(rows == 7 ? 600'000 : 3000), values;
+    Vectors<int> expected(rows);
+    for (int& row : row_of) {
+      row = static_cast<int>(random() % rows);
+      expected[row].push_back(values.emplace_back(static_cast<int>(random())));
+    }
+    EXPECT_TRUE(to_vectors(make_ragged_from_pairs("r", rows, to_view(row_of), to_view(values))) ==
+                expected);
+  }
+  const auto none = to_view(std::vector<int>());
+  EXPECT_EQ(to_vector(make_ragged_from_pairs("r", 0, none, none).offsets()), Offsets{0});
+  EXPECT_EQ(to_vector(make_ragged_from_pairs("r", 2, none, none).offsets()), Offsets(3, 0));
+}
+
+TEST(RaggedFromPairs, RefusesRowsThatDoNotExist) {
+  const auto build = [](const std::vector<int>& row_of) {
+    return [=] { make_ragged_from_pairs("r", 2, row_of, std::vector{5, 6}); };
+  };
+  EXPECT_TRUE(fails_with(build({0, 2}), {"pair 1", "row 2", "2 rows"}));
+  EXPECT_TRUE(fails_with(build({-1, 0}), {"pair 0", "row -1"}));
+  EXPECT_TRUE(fails_with(build({0}), {"1 row numbers and 2 values"}));
+}
+
+TEST(AdoptRagged, SharesTheCallersArrays) {
+  const Kokkos::View<const std::size_t*> offsets = to_view(Offsets{0, 2, 2, 3});
+  const auto values = to_view(std::vector{1, 2, 3});
+  auto ragged = adopt_ragged("mine", offsets, values);
+  EXPECT_EQ(ragged.offsets().data(), offsets.data());
+  EXPECT_EQ(ragged.values().data(), values.data());
+  EXPECT_EQ(to_vectors(ragged), (Vectors<int>{{1, 2}, {}, {3}}));
+  Kokkos::deep_copy(values, 9);
+  EXPECT_EQ(to_vectors(ragged), (Vectors<int>{{9, 9}, {}, {9}}));
+  EXPECT_EQ(to_vectors(adopt_ragged("narrow", to_view(std::vector{0, 3}), values)),
+            (Vectors<int>{{9, 9, 9}}));
+}
+
+TEST(AdoptRagged, RefusesBadOffsets) {
+  const auto adopt = [](const std::vector<int>& offsets) {
+    return [=] { adopt_ragged("r", to_view(offsets), to_view(std::vector{1, 2, 3})); };
+  };
+  EXPECT_TRUE(fails_with(adopt({0, 2, 1, 3}), {"offset 2", "is 1, below the 2"}));
+  EXPECT_TRUE(fails_with(adopt({0, -1, 3}), {"offset 1", "is -1"}));
+  EXPECT_TRUE(fails_with(adopt({1, 3}), {"offset 0", "must be 0"}));
+  EXPECT_TRUE(fails_with(adopt({0, 4}), {"is 4", "values, 3"}));
+  EXPECT_TRUE(fails_with(adopt({}), {"no offsets"}));
+}
+
+}  // namespace theca::test::builders
