@@ -30,6 +30,36 @@ KERNEL_TEST(Ragged, FollowsTheSyncProtocol) {
   EXPECT_EQ(to_vectors(ragged), (Vectors<int>{{7, 7}, {7}}));
 }
 
+struct Mesh {
+  int scale = 10;
+  Ragged<int> neighbours;
+  THECA_MEMBERS(scale, neighbours);
+};
+
+KERNEL_TEST(Ragged, IsAMemberOfAMirroredClass) {
+  Mesh mesh{.neighbours = make_ragged("neighbours", Vectors<int>{{1, 1, 2}, {}, {3}})};
+  auto mirror = theca::mirror(mesh);
+  const auto object = mirror.view_device();
+  const auto digits = KOKKOS_LAMBDA() {
+    int number = static_cast<int>(object->neighbours.size());
+    for (const int value : object->neighbours.view_device()[0])
+      number = number * object->scale + value;
+    return number;
+  };
+  EXPECT_EQ(kernel_value(digits), 3112);
+
+  unique_rows(mesh.neighbours);
+  mesh.neighbours.sync_host();
+  mesh.neighbours.modify_host()[0][1] = 5;
+  mirror.sync_device();
+  EXPECT_EQ(kernel_value(digits), 315);
+
+  const auto writable = mirror.modify_device();
+  run_kernel(KOKKOS_LAMBDA() { writable->neighbours.modify_device()[2][0] = 30; });
+  mirror.sync_host();
+  EXPECT_EQ(mesh.neighbours.view_host()[2][0], 30);
+}
+
 TEST(Ragged, IsEmptyByDefault) {
   Ragged<int> ragged;
   EXPECT_TRUE(ragged.view_host().empty());
