@@ -19,7 +19,7 @@ struct Contents {
   Layout layout(detail::Side side) const { return array.data(side); }
   template <class F>
   void for_each_array(const F& f) {
-    f(array, detail::Access::writable);
+    f(array, detail::ArrayRole::writable);
   }
   detail::DualArray<int, DefaultDevice> array;
 };

@@ -14,7 +14,7 @@
 namespace theca::detail {
 
 /// Whether a container's writable views can change an array. The others reach the host once.
-enum class Access : std::uint8_t { fixed, writable };
+enum class ArrayRole : std::uint8_t { fixed, writable };
 
 /// The base of every container: its arrays, shared between copies, and the view and sync protocol.
 /// `Contents` holds the arrays and says how to view them:
@@ -25,7 +25,7 @@ enum class Access : std::uint8_t { fixed, writable };
 ///       using ConstView = ...;  // both made from (const Layout&, Lease), in kernels too
 ///       using View = ...;
 ///       Layout layout(Side side) const { return {values.data(side), values.size()}; }
-///       template <class F> void for_each_array(const F& f) { f(values, Access::writable); }
+///       template <class F> void for_each_array(const F& f) { f(values, ArrayRole::writable); }
 ///       DualArray<float, Device> values;
 ///     };
 ///
@@ -111,7 +111,7 @@ class DualContainer {
   /// Gives this container and its copies other arrays, of which only the device half is current.
   void replace(Contents contents) {
     auto shared = share_until_finalize(new Contents(std::move(contents)));
-    shared->for_each_array([](auto& array, Access) { array = array.first(array.size()); });
+    shared->for_each_array([](auto& array, ArrayRole) { array = array.first(array.size()); });
     state().sync.reset(shared);
     state().contents = std::move(shared);
   }
@@ -141,8 +141,8 @@ class DualContainer {
 
   void sync(Side side, const execution_space& exec) {
     if (!state().sync.must_copy_to(side)) return;
-    state().contents->for_each_array([&](auto& array, Access access) {
-      if (access == Access::writable || !array.has_host_half()) array.copy_to(side, exec);
+    state().contents->for_each_array([&](auto& array, ArrayRole role) {
+      if (role == ArrayRole::writable || !array.has_host_half()) array.copy_to(side, exec);
     });
     fence(exec, "theca::sync");
     state().sync.note_synced();

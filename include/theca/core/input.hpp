@@ -32,7 +32,7 @@ concept InputArray = detail::RankOneView<A> || detail::HostArray<A>;
 namespace detail {
 
 template <InputArray A>
-using ElementOf = std::remove_const_t<typename A::value_type>;
+using InputElement = std::remove_const_t<typename A::value_type>;
 
 template <class Exec, class View>
 concept Reaches = Kokkos::SpaceAccessibility<Exec, typename View::memory_space>::accessible != 0;
@@ -57,8 +57,8 @@ Input<T, Exec> copy_input(const Builder<Exec>& builder, const T* data, std::size
 }
 
 template <ExecutionSpace Exec, RankOneView View>
-Input<ElementOf<View>, Exec> compact_input(const Builder<Exec>& builder, const View& view) {
-  const auto copy = builder.template array<ElementOf<View>>("theca::input", view.size());
+Input<InputElement<View>, Exec> compact_input(const Builder<Exec>& builder, const View& view) {
+  const auto copy = builder.template array<InputElement<View>>("theca::input", view.size());
   auto* const to = copy.data();
   builder.for_each(
       "theca::compact_input", view.size(), KOKKOS_LAMBDA(std::size_t i) { to[i] = view(i); });
@@ -66,7 +66,7 @@ Input<ElementOf<View>, Exec> compact_input(const Builder<Exec>& builder, const V
 }
 
 template <ExecutionSpace Exec, InputArray A>
-Input<ElementOf<A>, Exec> input_of(const Builder<Exec>& builder, const A& array) {
+Input<InputElement<A>, Exec> input_of(const Builder<Exec>& builder, const A& array) {
   if constexpr (HostArray<A>) {
     return copy_input<Kokkos::HostSpace>(builder, array.data(), array.size());
   } else if constexpr (Reaches<Exec, A>) {

@@ -81,8 +81,8 @@ struct RaggedContents {
 
   template <class F>
   void for_each_array(const F& f) {
-    for (Offsets<Device>& level : levels) f(level.array, Access::fixed);
-    f(values, Access::writable);
+    for (Offsets<Device>& level : levels) f(level.array, ArrayRole::fixed);
+    f(values, ArrayRole::writable);
   }
 };
 

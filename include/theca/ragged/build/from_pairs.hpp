@@ -114,11 +114,11 @@ void count_pairs(const RaggedBuilder<Exec>& builder, const Row* row_of, std::siz
 
 /// Row r holds each `values[i]` whose `row_of[i]` is r, in input order.
 template <ExecutionSpace Exec, InputArray RowArray, InputArray ValueArray>
-  requires std::integral<detail::ElementOf<RowArray>>
-detail::RaggedOn<detail::ElementOf<ValueArray>, Exec> make_ragged_from_pairs(
+  requires std::integral<detail::InputElement<RowArray>>
+detail::RaggedOn<detail::InputElement<ValueArray>, Exec> make_ragged_from_pairs(
     const Exec& exec, const std::string& label, std::size_t rows, const RowArray& row_of,
     const ValueArray& values, Workspace* workspace = nullptr) {
-  using T = detail::ElementOf<ValueArray>;
+  using T = detail::InputElement<ValueArray>;
   const detail::RaggedBuilder<Exec> builder(exec, label, workspace);
   const std::size_t count = values.size();
   if (row_of.size() != count)
@@ -133,7 +133,7 @@ detail::RaggedOn<detail::ElementOf<ValueArray>, Exec> make_ragged_from_pairs(
   detail::count_pairs(builder, numbers.data, count, rows, offsets.data());
 
   const auto placed = builder.template part<T>("values", count);
-  const detail::PairPlacement<detail::ElementOf<RowArray>, T> placement{
+  const detail::PairPlacement<detail::InputElement<RowArray>, T> placement{
       numbers.data, input.data, count, rows, offsets.data() + 1, placed.data()};
   if (exec.concurrency() == 1)
     placement.in_one_thread(builder);
@@ -143,12 +143,12 @@ detail::RaggedOn<detail::ElementOf<ValueArray>, Exec> make_ragged_from_pairs(
 }
 
 template <InputArray RowArray, InputArray ValueArray>
-  requires std::integral<detail::ElementOf<RowArray>>
-Ragged<detail::ElementOf<ValueArray>> make_ragged_from_pairs(const std::string& label,
-                                                             std::size_t rows,
-                                                             const RowArray& row_of,
-                                                             const ValueArray& values,
-                                                             Workspace* workspace = nullptr) {
+  requires std::integral<detail::InputElement<RowArray>>
+Ragged<detail::InputElement<ValueArray>> make_ragged_from_pairs(const std::string& label,
+                                                                std::size_t rows,
+                                                                const RowArray& row_of,
+                                                                const ValueArray& values,
+                                                                Workspace* workspace = nullptr) {
   return make_ragged_from_pairs(Kokkos::DefaultExecutionSpace(), label, rows, row_of, values,
                                 workspace);
 }

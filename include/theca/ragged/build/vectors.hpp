@@ -2,6 +2,7 @@
 // From nested std::vectors to a Ragged, and back.
 
 #include <theca/core/dual_array.hpp>
+#include <theca/core/dual_container.hpp>
 #include <theca/core/kokkos.hpp>
 #include <theca/core/span.hpp>
 #include <theca/ragged/build/allocate.hpp>
@@ -85,7 +86,7 @@ auto make_ragged(const Exec& exec, const std::string& label,
   packer.values = contents.values.make_host_half();
   packer.template pack<0>(rows);
   contents.for_each_array(
-      [&](auto& array, detail::Access) { array.copy_to(detail::Side::device, exec); });
+      [&](auto& array, detail::ArrayRole) { array.copy_to(detail::Side::device, exec); });
   detail::fence(exec, "theca::make_ragged");
   return detail::RaggedOn<T, Exec>(label, contents);
 }
