@@ -30,7 +30,7 @@ KOKKOS_INLINE_FUNCTION int length_of(std::size_t row) { return 1 + scramble(row)
 
 double malloc_ms(std::size_t count) {
 #ifdef KOKKOS_ENABLE_CUDA
-  if (cudaDeviceSetLimit(cudaLimitMallocHeapSize, 256 * count + (8 << 20)) != cudaSuccess)
+  if (cudaDeviceSetLimit(cudaLimitMallocHeapSize, 1024 * count + (8 << 20)) != cudaSuccess)
     detail::fail("the device heap cannot be sized once it has been used.");
 #endif
   const Kokkos::View<Row*> rows("perf::rows", count);
@@ -40,8 +40,9 @@ double malloc_ms(std::size_t count) {
           rows(i).fill(static_cast<float*>(malloc(length_of(i) * sizeof(float))), length_of(i));
         });
   });
-  Kokkos::parallel_for(
-      "perf::free", count, KOKKOS_LAMBDA(std::size_t i) { free(rows(i).values); });
+  // A GPU's heap goes with the process.
+  if constexpr (detail::host_accessible<DefaultDevice>)
+    for (std::size_t i = 0; i < count; ++i) std::free(rows.data()[i].values);
   return ms;
 }
 

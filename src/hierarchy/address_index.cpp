@@ -85,7 +85,7 @@ AddressIndex::AddressIndex(const Layout& layout, Index first) {
   }
   entries_.resize(total);
   for_each_owner([&](Index i, const Block& block, std::size_t& place) {
-    const auto bytes = std::min<Offset>(layout.bytes_of(block), too_many_bytes);
+    const auto bytes = std::min<Offset>(block.bytes, too_many_bytes);
     entries_[place++] = {block.address(), i, static_cast<std::uint32_t>(bytes)};
   });
   for_each_task(buckets, [&](std::size_t bucket) {
@@ -100,9 +100,8 @@ bool AddressIndex::has_overlap(const Layout& layout) const {
   for_each_stretch(1, entries_.size(), 16384, [&](auto, std::size_t begin, std::size_t end) {
     for (std::size_t i = begin; i < end && !found.load(std::memory_order_relaxed); ++i) {
       const Entry& before = entries_[i - 1];
-      const Offset bytes = before.bytes == too_many_bytes
-                               ? layout.bytes_of(layout.blocks[before.block])
-                               : before.bytes;
+      const Offset bytes =
+          before.bytes == too_many_bytes ? layout.blocks[before.block].bytes : before.bytes;
       if (before.address + bytes > entries_[i].address) found = true;
     }
   });

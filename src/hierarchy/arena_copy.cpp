@@ -120,7 +120,7 @@ class ArenaRelocation {
 
 void require_buildable(const Schema& schema) {
   for (const Type& type : schema.types()) {
-    if (type.description->has_vtable)
+    if (type.has_vtables)
       fail(
           type_name(*type.description->type), " has virtual functions, and a vtable pointer that ",
           "is set in a kernel works in that source file only. Build it on the host and mirror it.");

@@ -3,6 +3,8 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "hierarchy/interval_set.hpp"
+
 namespace theca::detail {
 
 /// The number of a Block in its Layout.
@@ -21,7 +23,7 @@ enum class Kind : std::uint8_t {
 /// What one slot of one element leads to. A mirror keeps one for each, so it is kept small.
 struct Block {
   const std::byte* host;
-  std::uint64_t count : 48;
+  std::uint64_t bytes : 48;
   std::uint64_t type : 16;
   /// The blocks of its elements' slots start here, element by element.
   Index first_child;
@@ -32,10 +34,15 @@ struct Block {
   bool detached : 1;   // not among any block's children
   bool read_only : 1;  // reached by a pointer to const, so perhaps in read-only memory
   bool sharable : 1;   // other slots may lead to the same elements
+  bool single : 1;     // reached by a pointer to one object
   bool shared : 1;     // others lead into it, so it is aligned as it is on the host
   bool vacated : 1;    // the bytes at `offset` are those of elements that it once had
 
   std::uintptr_t address() const { return reinterpret_cast<std::uintptr_t>(host); }
+  Interval addresses() const { return {address(), address() + bytes}; }
+  bool has_elements_of(const Block& b) const {
+    return host == b.host && bytes == b.bytes && type == b.type;
+  }
   bool leads_into_other() const { return kind == Kind::alias || kind == Kind::link; }
 };
 static_assert(sizeof(Block) == 32);

@@ -47,62 +47,69 @@ void Discovery::add_detached(std::span<const Block> seeds) {
 }
 
 void Discovery::read(std::size_t first, std::size_t last) {
-  constexpr Index lookahead = 8;
   Block* const blocks = layout_.blocks.begin();
-  const std::size_t placed = layout_.blocks.size();
-  auto edge = static_cast<Index>(first);
-  for (Index parent = layout_.parent_of(edge); edge < last; ++parent) {
+  std::size_t edge = first;
+  for (Index parent = layout_.parent_of(static_cast<Index>(first)); edge < last; ++parent) {
     const Block& holder = blocks[parent];
     const Type& type = layout_.type_of(holder);
     const std::size_t slots = type.slots.size();
     if (holder.kind != Kind::owner || slots == 0) continue;
-    if (parent + lookahead < placed) __builtin_prefetch(blocks[parent + lookahead].host);
+    layout_.prefetch_ahead_of(parent);
 
-    const std::size_t done = edge - holder.first_child;
-    const std::size_t end = std::min<std::size_t>(last, holder.first_child + holder.count * slots);
-    std::size_t slot = done == 0 ? 0 : done % slots;
-    for (Offset element = done == 0 ? 0 : done / slots * type.size; edge < end; ++edge) {
-      Block block = read_slot(layout_, {parent, element, &type.slots[slot], edge});
-      block.other = parent;
-      if (resolve_ && block.kind == Kind::owner) resolve_(edge, block);
-      blocks[edge] = block;
-      if (++slot < slots) continue;
-      slot = 0;
-      element += type.size;
+    const std::size_t end = std::min(last, holder.first_child + layout_.children_of(holder));
+    for (std::size_t top = edge; top < std::min(end, edge + slots); ++top) {
+      const Index child = top - holder.first_child, width = slots, left = end - top;
+      const Site site{parent, child / width * type.size, &type.slots[child % width],
+                      static_cast<Index>(top)};
+      read_column(layout_, {site, (left - 1) / width + 1, type.size, slots},
+                  [blocks](const Site& at, Block block) {
+                    block.other = at.parent;
+                    blocks[at.edge] = block;
+                  });
     }
+    edge = end;
   }
+  if (!resolve_) return;
+  for (auto i = static_cast<Index>(first); i < last; ++i)
+    if (blocks[i].kind == Kind::owner) resolve_(i, blocks[i]);
 }
 
-bool Discovery::may_have_twin(const Block& block) const {
-  // Twins without slots lead nowhere, so finding them can wait for the search for overlaps.
-  return block.kind == Kind::owner && block.sharable &&
-         (block.count == 1 || !layout_.type_of(block).slots.empty());
+inline bool Discovery::may_have_twin(const Block& block) const {
+  // Arrays without slots lead nowhere and are seldom twins. The search for overlaps finds those.
+  if (!block.sharable || block.kind != Kind::owner) return false;
+  return block.single || !layout_.type_of(block).slots.empty();
 }
 
 /// Gives the blocks offsets and children as if they were the first.
 Discovery::Totals Discovery::measure(std::size_t first, std::size_t last) {
-  Totals totals;
+  Block* const blocks = layout_.blocks.begin();
+  const Type* const types = layout_.schema->types().data();
+  const Offset strictest = layout_.schema->alignment();
+  Offset end = 0, alignments = 1;
+  std::size_t children = 0, sharable = 0;
   for (std::size_t i = first; i < last; ++i) {
-    Block& block = layout_.blocks[i];
-    block.first_child = static_cast<Index>(totals.children);
+    Block& block = blocks[i];
+    block.first_child = static_cast<Index>(children);
     if (block.kind != Kind::owner) {
-      block.offset = totals.bytes;
+      block.offset = end;
       continue;
     }
-    const Type& type = layout_.type_of(block);
-    const Offset bytes = block.count * type.size;
-    const bool as_on_host = block.shared && i != 0;
-    const Offset alignment = as_on_host ? layout_.schema->alignment()
-                                        : std::max(type.alignment, preferred_alignment(bytes));
-    const Offset offset =
-        align_up(totals.bytes, alignment) + (as_on_host ? block.address() % alignment : 0);
-    block.offset = offset;
-    totals.bytes = offset + bytes;
-    totals.alignment = std::max(totals.alignment, alignment);
-    totals.children += block.count * type.slots.size();
-    totals.sharable += may_have_twin(block);
+    const Type& type = types[block.type];
+    const Offset bytes = block.bytes;
+    if (block.shared && i != 0) {
+      end = align_up(end, strictest) + block.address() % strictest;
+      alignments |= strictest;
+    } else {
+      const Offset alignment = std::max(type.alignment, preferred_alignment(bytes));
+      end = align_up(end, alignment);
+      alignments |= alignment;
+    }
+    if (!type.slots.empty()) children += layout_.children_of(block);
+    sharable += may_have_twin(block);
+    block.offset = end;
+    end += bytes;
   }
-  return totals;
+  return {end, std::bit_floor(alignments), children, sharable};
 }
 
 /// Makes the measured blocks up to `last` part of the layout.
@@ -165,14 +172,12 @@ void Discovery::reserve_twins(std::size_t count) {
 Index Discovery::claim(Index block) {
   const Block& mine = layout_.blocks[block];
   const std::size_t mask = twins_.size() - 1;
-  const std::uint64_t hash = (mine.address() + mine.count) * 0x9e3779b97f4a7c15U;
+  const std::uint64_t hash = (mine.address() + mine.bytes) * 0x9e3779b97f4a7c15U;
   for (std::size_t at = hash >> 28;; ++at) {
     const std::atomic_ref entry(twins_[at & mask]);
     Index found = entry.load(std::memory_order_relaxed);
     if (found == no_block && entry.compare_exchange_strong(found, block)) return block;
-    const Block& other = layout_.blocks[found];
-    if (other.host == mine.host && other.count == mine.count && other.type == mine.type)
-      return found;
+    if (layout_.blocks[found].has_elements_of(mine)) return found;
   }
 }
 

@@ -55,7 +55,7 @@ Interval Engine::locate(const Part* part) const {
   if (const Block* owner = layout_.owner_at_host(address)) {
     const Offset start = address - owner->address();
     const std::size_t bytes = layout_.type_of(*owner).measure(start, *part);
-    if (bytes != 0 && start + bytes <= layout_.bytes_of(*owner))
+    if (bytes != 0 && start + bytes <= owner->bytes)
       return Interval{start, start + bytes} + owner->offset;
   }
   fail("the ", type_name(*part->type), part->count > 1 ? " elements" : "", " at ", part->address,

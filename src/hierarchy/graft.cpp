@@ -68,7 +68,7 @@ class Graft {
       owners_.push_back(block);
       result_.dropped.insert(layout_.extent(block));
       dropped_bytes_ += layout_.extent(block).size();
-      const std::size_t children = owner.count * layout_.type_of(owner).slots.size();
+      const std::size_t children = layout_.children_of(owner);
       if (children > 4096 + first_ / 8) return false;
       for (std::size_t i = 0; i < children; ++i) edges.push_back(owner.first_child + i);
     }
@@ -95,7 +95,7 @@ class Graft {
     const Block* owner = block.sharable ? staying_owner_at(block.address()) : nullptr;
     if (!owner) return;
     const Offset start = block.address() - owner->address();
-    if (start + layout_.bytes_of(block) > layout_.bytes_of(*owner) ||
+    if (start + block.bytes > owner->bytes ||
         (owner->offset + start) % layout_.type_of(block).alignment != 0 ||
         !fits_within(layout_, *owner, block))
       return;
@@ -131,9 +131,9 @@ class Graft {
     if (!layout_.schema->may_share()) return true;
     bool overlaps = added_.has_overlap(layout_);
     for (const AddressIndex::Entry& entry : added_.entries())
-      layout_.for_each_at_host(
-          Interval{0, layout_.bytes_of(blocks_[entry.block])} + entry.address,
-          [&](const Piece& piece) { overlaps |= stays(blocks_[piece.block]); });
+      layout_.for_each_at_host(blocks_[entry.block].addresses(), [&](const Piece& piece) {
+        overlaps |= stays(blocks_[piece.block]);
+      });
     return !overlaps;
   }
 
@@ -141,7 +141,7 @@ class Graft {
     const auto find = [&](std::uintptr_t address) {
       const Block* owner = staying_owner_at(address);
       added_.for_each_near({address, address + 1}, [&](Index i) {
-        if (address - blocks_[i].address() < layout_.bytes_of(blocks_[i])) owner = &blocks_[i];
+        if (address - blocks_[i].address() < blocks_[i].bytes) owner = &blocks_[i];
       });
       return owner;
     };
@@ -171,7 +171,7 @@ class Graft {
     Block& seed = blocks_[seed_index];
     edge.vacated |= edge.kind == Kind::owner;
     edge.host = seed.host;
-    edge.count = seed.count;
+    edge.bytes = seed.bytes;
     edge.type = seed.type;
     if (seed.kind == Kind::owner) {
       edge.kind = Kind::alias;

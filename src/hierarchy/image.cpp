@@ -11,108 +11,127 @@
 namespace theca::detail {
 namespace {
 
-/// Calls `f(piece, block, bytes of the piece)`. Small arrays lie apart on the host, so the ones
-/// ahead are asked for early.
+/// Calls `f(piece, block, bytes of the piece)`.
 template <class Byte, class F>
 void for_each_piece_in(const Layout& layout, Interval offsets, Byte* bytes, const F& f) {
-  constexpr Index lookahead = 16;
-  const std::size_t count = layout.blocks.size();
-  layout.for_each_piece(offsets, [&](const Piece& piece) {
-    if (piece.block + lookahead < count)
-      __builtin_prefetch(layout.blocks[piece.block + lookahead].host);
-    const Block& block = layout.blocks[piece.block];
+  const Block* const blocks = layout.blocks.begin();
+  layout.for_each_piece(offsets, [&layout, &f, blocks, bytes, offsets](const Piece& piece) {
+    layout.prefetch_ahead_of(piece.block);
+    const Block& block = blocks[piece.block];
     f(piece, block, bytes + (block.offset + piece.bytes.begin - offsets.begin));
   });
 }
 
-}  // namespace
-
-/// What the slot holds on the device, or null if nothing. `words` is room for it.
-inline const std::byte* Image::slot_bytes(const Site& site, Words& words) const {
-  const Block& edge = layout_.blocks[site.edge];
-  const Slot& slot = *site.slot;
-  const std::byte* on_host = layout_.element_of(site) + slot.offset();
-  if (edge.kind == Kind::absent) return nullptr;
-  if (edge.kind == Kind::handle) return static_cast<const std::byte*>(held_by(edge).image());
-  if (slot.form == Form::optional || slot.form == Form::device_pointer) return on_host;
-
-  words = {};
-  if (edge.host) {
-    words[0] = reinterpret_cast<std::uintptr_t>(device_pointer(edge));
-    if (slot.form == Form::vector)
-      words[1] = words[2] = words[0] + layout_.bytes_of(edge);
-    else  // A base class may lie some way into its object.
-      words[0] += pointer_at(on_host) - edge.host;
-  }
-  return reinterpret_cast<const std::byte*>(words.data());
+/// Calls `f(place in the window, bytes, size)` with what of `image` at `place` is in the window.
+template <class F>
+[[gnu::always_inline]] inline void clip(Interval window, Offset place, const void* image,
+                                        std::size_t size, const F& f) {
+  // Told apart so that a size that is a constant stays one.
+  if (window.contains({place, place + size})) return f(place - window.begin, image, size);
+  if (const Interval here = window & Interval{place, place + size}; !here.empty())
+    f(here.begin - window.begin, static_cast<const std::byte*>(image) + (here.begin - place),
+      here.size());
 }
 
-inline const std::byte* Image::device_pointer(const Block& edge) const {
-  if (!edge.leads_into_other()) return addresses_(edge.offset);
-  const Block& owner = layout_.blocks[edge.other];
-  return addresses_(owner.offset) + (edge.host - owner.host);
+[[noreturn]] void fail_repointed(const Layout& layout, const Site site) {
+  fail("a kernel changed where ", member_at(layout, site), " points, so sync_host wrote nothing. ",
+       "Kernels may change values only; change the shape on the host.");
+}
+
+const std::byte* device_pointer(const Block* blocks, const AddressMap& addresses,
+                                const Block& edge) {
+  if (!edge.host) return nullptr;
+  if (!edge.leads_into_other()) return addresses(edge.offset);
+  const Block& owner = blocks[edge.other];
+  return addresses(owner.offset) + (edge.host - owner.host);
+}
+
+}  // namespace
+
+/// Calls `f(site, place in the piece, bytes, size)` with what each slot holds on the device.
+template <class F>
+void Image::for_each_slot_image(const Piece& piece, const F f) const {
+  const Block* const blocks = layout_.blocks.begin();
+  const std::byte* const host = blocks[piece.block].host;
+  const AddressMap addresses = addresses_;
+  const Interval window = piece.bytes;
+  layout_.for_each_column(piece, [=](const Column column) {
+    const Slot& slot = *column.first.slot;
+    const Form form = slot.form;
+    const Offset offset = slot.offset();
+    const std::size_t size = slot.size;
+    for (std::size_t i = 0; i < column.count; ++i) {
+      const Site site = column[i];
+      const Block& edge = blocks[site.edge];
+      const Offset place = site.element + offset;
+      const auto give = [&](Offset at, const void* image, std::size_t n) { f(site, at, image, n); };
+      if (edge.kind == Kind::absent) continue;
+      if (form == Form::vector) {
+        const std::byte* first = device_pointer(blocks, addresses, edge);
+        const std::byte* const image[] = {first, first + edge.bytes, first + edge.bytes};
+        clip(window, place, image, sizeof image, give);
+      } else if (form == Form::handle) {
+        clip(window, place, held_by(edge).image(), size, give);
+      } else if (form == Form::optional || form == Form::device_pointer) {
+        clip(window, place, host + place, size, give);
+      } else {
+        // A base class may lie some way into its object. A shared_ptr gets no owner.
+        const std::byte* const image[] = {
+            device_pointer(blocks, addresses, edge) + (pointer_at(host + place) - edge.host),
+            nullptr};
+        size == sizeof image ? clip(window, place, image, sizeof image, give)
+                             : clip(window, place, image, sizeof image[0], give);
+      }
+    }
+  });
 }
 
 void Image::pack(Interval offsets, std::byte* bytes) const {
+  const Type* const types = layout_.schema->types().data();
   for_each_piece_in(layout_, offsets, bytes,
-                    [&](const Piece& piece, const Block& block, auto* out) {
-                      std::memcpy(out, block.host + piece.bytes.begin, piece.bytes.size());
-                      const Type& type = layout_.type_of(block);
-                      if (type.all_values) return;
+                    [=, this](const Piece& piece, const Block& block, auto* out) {
+                      const Type& type = types[block.type];
+                      if (!type.values.empty() || type.has_vtables)
+                        std::memcpy(out, block.host + piece.bytes.begin, piece.bytes.size());
+                      if (!type.all_values) pack_structure(piece, type, out);
+                    });
+}
 
-                      const auto put = [&](Interval place, const void* source) {
-                        const Interval here = place & piece.bytes;
-                        if (here.empty()) return;
-                        std::byte* to = out + (here.begin - piece.bytes.begin);
-                        const std::byte* from =
-                            static_cast<const std::byte*>(source) + (here.begin - place.begin);
-                        if (here.size() == sizeof(Words))  // fixed sizes need no call
-                          std::memcpy(to, from, sizeof(Words));
-                        else if (here.size() == sizeof(void*))
-                          std::memcpy(to, from, sizeof(void*));
-                        else
-                          std::memcpy(to, from, here.size());
-                      };
-                      layout_.for_each_site(piece, [&](const Site& site) {
-                        Words words;
-                        if (const std::byte* image = slot_bytes(site, words))
-                          put(site.slot->bytes() + site.element, image);
-                      });
-                      if (type.blanks.empty() && type.tags.empty()) return;
-                      layout_.for_each_element(piece, [&](Offset element, Index) {
-                        for (const Interval blank : type.blanks)
-                          if (const Interval here = (blank + element) & piece.bytes; !here.empty())
-                            std::memset(out + (here.begin - piece.bytes.begin), 0, here.size());
-                        if (tagged_)
-                          for (const VtableTag& tag : type.tags)
-                            put(Interval{0, sizeof tag.tag} + tag.offset + element, &tag.tag);
+void Image::pack_structure(const Piece& piece, const Type& type, std::byte* bytes) const {
+  const auto put = [bytes](Offset at, const void* image, std::size_t size) {
+    std::memcpy(bytes + at, image, size);
+  };
+  for_each_slot_image(piece, [put](const Site&, auto... image) { put(image...); });
+  if (type.blanks.empty() && type.tags.empty()) return;
+  layout_.for_each_element(piece, [&](Offset element, Index) {
+    for (const Interval blank : type.blanks)
+      if (const Interval here = (blank + element) & piece.bytes; !here.empty())
+        std::memset(bytes + (here.begin - piece.bytes.begin), 0, here.size());
+    if (tagged_)
+      for (const VtableTag& tag : type.tags)
+        clip(piece.bytes, element + tag.offset, &tag.tag, sizeof tag.tag, put);
+  });
+}
+
+void Image::unpack(Interval offsets, const std::byte* bytes) const {
+  for_each_piece_in(layout_, offsets, bytes,
+                    [this](const Piece& piece, const Block& block, auto* in) {
+                      layout_.for_each_value_run(piece, [&](Interval run) {
+                        const std::byte* from = in + (run.begin - piece.bytes.begin);
+                        std::byte* to = const_cast<std::byte*>(block.host) + run.begin;
+                        if (!block.read_only || std::memcmp(to, from, run.size()) != 0)
+                          std::memcpy(to, from, run.size());
                       });
                     });
 }
 
-void Image::unpack(Interval offsets, const std::byte* bytes) const {
-  for_each_piece_in(layout_, offsets, bytes, [&](const Piece& piece, const Block& block, auto* in) {
-    layout_.for_each_value_run(piece, [&](Interval run) {
-      const std::byte* from = in + (run.begin - piece.bytes.begin);
-      std::byte* to = const_cast<std::byte*>(block.host) + run.begin;
-      if (!block.read_only || std::memcmp(to, from, run.size()) != 0)
-        std::memcpy(to, from, run.size());
-    });
-  });
-}
-
 void Image::check_shape(Interval offsets, const std::byte* bytes) const {
   for_each_piece_in(layout_, offsets, bytes, [&](const Piece& piece, const Block& block, auto* in) {
-    layout_.for_each_site(piece, [&](const Site& site) {
-      Words words;
-      const std::byte* expected = slot_bytes(site, words);
-      const Interval place = site.slot->bytes() + site.element;
-      const Interval here = place & piece.bytes;
-      if (expected && std::memcmp(in + (here.begin - piece.bytes.begin),
-                                  expected + (here.begin - place.begin), here.size()) != 0)
-        fail("a kernel changed where ", member_at(layout_, site), " points, so sync_host wrote ",
-             "nothing. Kernels may change values only; change the shape on the host.");
-    });
+    if (layout_.type_of(block).slots.empty()) return;
+    for_each_slot_image(
+        piece, [this, in](const Site& site, Offset at, const void* image, std::size_t size) {
+          if (std::memcmp(in + at, image, size) != 0) fail_repointed(layout_, site);
+        });
     if (layout_.type_of(block).has_lengths) check_lengths(piece, in);
   });
 }
@@ -139,13 +158,12 @@ void Image::check_lengths(const Piece& piece, const std::byte* bytes) const {
     for (const Slot& slot : type.slots) {
       const Site site{piece.block, element, &slot, edge++};
       if (slot.form != Form::array || !is_present(slot, host)) continue;
-      const std::uint64_t on_host = read_length(slot, host).length;
-      const std::uint64_t on_device = read_length(slot, copy).length;
+      const std::int64_t on_host = read_length(slot, host).length;
+      const std::int64_t on_device = read_length(slot, copy).length;
       if (on_device != on_host)
-        fail("the length of ", member_at(layout_, site), " is ",
-             static_cast<std::int64_t>(on_device), " on the device and ", on_host, " on the host, ",
-             "so sync_host wrote nothing. Change ", slot.length_text, " on the host only, and ",
-             "mark its object with modify_host.");
+        fail("the length of ", member_at(layout_, site), " is ", on_device, " on the device and ",
+             on_host, " on the host, ", "so sync_host wrote nothing. Change ", slot.length_text,
+             " on the host only, and ", "mark its object with modify_host.");
     }
   });
 }

@@ -1,8 +1,6 @@
 #pragma once
 
-#include <array>
 #include <cstddef>
-#include <cstdint>
 #include <span>
 #include <vector>
 
@@ -28,10 +26,9 @@ class Image {
   void check_values(Interval offsets, const std::byte* bytes) const;
 
  private:
-  using Words = std::array<std::uintptr_t, 3>;
-
-  const std::byte* slot_bytes(const Site& site, Words& words) const;
-  const std::byte* device_pointer(const Block& edge) const;
+  template <class F>
+  void for_each_slot_image(const Piece& piece, F f) const;
+  void pack_structure(const Piece& piece, const Type& type, std::byte* bytes) const;
   void check_lengths(const Piece& piece, const std::byte* bytes) const;
 
   const Layout& layout_;

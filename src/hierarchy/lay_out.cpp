@@ -30,13 +30,13 @@ class SharedRanges {
 
   Layout lay_out(const Schema& schema, Block root) {
     Layout layout(schema);
-    Discovery discovery(layout, [&](Index i, Block& block) { resolve(layout, i, block); });
-    resolve(layout, 0, root);
+    Discovery discovery(layout, [&](Index i, Block& block) { resolve(i, block); });
+    resolve(0, root);
     // A range that no member spans, or that is reached only from inside itself, is added whole.
     for (std::vector<Block> seeds{root}; !seeds.empty(); seeds = adopt_unclaimed(layout))
       discovery.add_detached(seeds);
     for_each_block(layout, Kind::alias, [&](Index, Block& alias) {
-      if (const Block* range = find(layout, alias)) alias.other = owner_of(*range);
+      if (const Block* range = find(alias)) alias.other = owner_of(*range);
     });
     return layout;
   }
@@ -44,23 +44,22 @@ class SharedRanges {
  private:
   static constexpr Index unclaimed = std::numeric_limits<Index>::max();
 
-  const Block* find(const Layout& layout, const Block& block) const {
+  const Block* find(const Block& block) const {
     const auto after = std::partition_point(
         ranges_.begin(), ranges_.end(),
         [&](const Block& range) { return range.address() <= block.address(); });
     if (after == ranges_.begin()) return nullptr;
     const Block& range = after[-1];
-    return block.address() < range.address() + layout.bytes_of(range) ? &range : nullptr;
+    return block.address() < range.address() + range.bytes ? &range : nullptr;
   }
 
   Index& owner_of(const Block& range) { return owners_[&range - ranges_.data()]; }
 
-  void resolve(const Layout& layout, Index i, Block& block) {
-    const Block* range = find(layout, block);
+  void resolve(Index i, Block& block) {
+    const Block* range = find(block);
     if (!range) return;
     Index expected = unclaimed;
-    const bool owns = block.host == range->host && block.type == range->type &&
-                      block.count == range->count &&
+    const bool owns = block.has_elements_of(*range) &&
                       std::atomic_ref(owner_of(*range)).compare_exchange_strong(expected, i);
     block.kind = owns ? Kind::owner : Kind::alias;
     block.shared = owns;
@@ -71,7 +70,7 @@ class SharedRanges {
     std::vector<Block> seeds;
     for (; searched_ < layout.blocks.size(); ++searched_) {
       const Block& alias = layout.blocks[searched_];
-      const Block* range = alias.kind == Kind::alias ? find(layout, alias) : nullptr;
+      const Block* range = alias.kind == Kind::alias ? find(alias) : nullptr;
       if (!range || owner_of(*range) != unclaimed) continue;
       owner_of(*range) = static_cast<Index>(layout.blocks.size() + seeds.size());
       Block& seed = seeds.emplace_back(*range);
@@ -103,10 +102,11 @@ void resolve_links(Layout& layout) {
 Layout lay_out(const Schema& schema, const void* root) {
   Block seed{};
   seed.host = static_cast<const std::byte*>(root);
-  seed.count = 1;
+  seed.bytes = schema[Schema::root_type].size;
   seed.type = Schema::root_type;
   seed.kind = Kind::owner;
   seed.sharable = schema.may_share();
+  seed.single = true;
   seed.read_only = true;
 
   Layout layout(schema);

@@ -27,8 +27,8 @@ std::string element_path(const Layout& layout, Index block, Offset element) {
 
 Interval Layout::aliased(const Block& alias) const {
   const Block& owner = blocks[alias.other];
-  const Interval offsets = Interval{0, bytes_of(alias)} + owner.offset + (alias.host - owner.host);
-  const bool to_the_end = offsets.end == owner.offset + bytes_of(owner);
+  const Interval offsets = Interval{0, alias.bytes} + owner.offset + (alias.host - owner.host);
+  const bool to_the_end = offsets.end == owner.offset + owner.bytes;
   return {offsets.begin, to_the_end ? extent(alias.other).end : offsets.end};
 }
 
@@ -63,8 +63,8 @@ void Layout::for_each_at_host(Interval addresses,
   const auto visit = [&](Index i) {
     const Block& block = blocks[i];
     if (block.kind != Kind::owner) return;
-    const Interval bytes = Interval{0, bytes_of(block)} + block.address();
-    if (const Interval here = bytes & addresses; !here.empty()) f(Piece{i, here - block.address()});
+    if (const Interval here = block.addresses() & addresses; !here.empty())
+      f(Piece{i, here - block.address()});
   };
   if ((root() + blocks[0].address()).contains(addresses)) return visit(0);
   build_index();
@@ -91,7 +91,7 @@ std::string Layout::path_at(Offset offset) const {
   Index block = block_at(offset);
   while (blocks[block].kind != Kind::owner) --block;
   const Type& type = type_of(blocks[block]);
-  const Offset byte = std::min<Offset>(offset - blocks[block].offset, bytes_of(blocks[block]) - 1);
+  const Offset byte = std::min<Offset>(offset - blocks[block].offset, blocks[block].bytes - 1);
   return element_path(*this, block, byte - byte % type.size) + type.path_at(byte % type.size);
 }
 

@@ -29,6 +29,19 @@ struct Site {
   Index edge;  // the block that says what the slot leads to
 };
 
+/// One slot of `count` elements in a row. Hot loops run down these, and so decide on the slot once.
+struct Column {
+  Site first;
+  std::size_t count;
+  Offset stride;
+  std::size_t edge_stride;
+
+  Site operator[](std::size_t i) const {
+    return {first.parent, first.element + i * stride, first.slot,
+            static_cast<Index>(first.edge + i * edge_stride)};
+  }
+};
+
 /// Where each array of a hierarchy is, on the host and on the device.
 ///
 /// Block 0 is the root object. Blocks are only ever appended, breadth first, so `offset` and
@@ -43,15 +56,23 @@ struct Layout {
   Offset end = 0;
   Offset dead_bytes = 0;
   std::size_t dead_blocks = 0;
-  /// For each block, how many aliases and links lead into it. Empty until any does.
+  /// For each block, how many aliases and links lead into it. Empty until any does, or
+  /// the shape changes.
   std::vector<Index> references;
   /// Built when first needed. Newer blocks have an index of their own, which is cheap to update.
   mutable std::optional<AddressIndex> index;
   AddressIndex recent;
 
   const Type& type_of(const Block& block) const { return (*schema)[block.type]; }
-  Offset bytes_of(const Block& block) const { return block.count * type_of(block).size; }
-  Interval root() const { return {0, bytes_of(blocks[0])}; }
+  std::size_t count_of(const Block& block) const {
+    const std::size_t size = type_of(block).size;
+    return block.bytes == size ? 1 : block.bytes / size;
+  }
+  std::size_t children_of(const Block& owner) const {
+    const std::size_t slots = type_of(owner).slots.size();
+    return slots == 0 ? 0 : count_of(owner) * slots;
+  }
+  Interval root() const { return {0, blocks[0].bytes}; }
 
   /// A block's offsets, with the padding after them.
   Interval extent(Index block) const {
@@ -71,6 +92,18 @@ struct Layout {
   }
   const std::byte* element_of(const Site& site) const {
     return blocks[site.parent].host + site.element;
+  }
+
+  /// Small arrays lie apart on the host, so a loop over blocks asks early for those ahead.
+  /// g++ drops a call that does nothing but prefetch, hence the attribute.
+  [[gnu::always_inline]] void prefetch_ahead_of(std::size_t block) const {
+    constexpr std::size_t lookahead = 8, line = 64, most = 16 * line;
+    if (block + lookahead >= blocks.size()) return;
+    const Block& ahead = blocks[block + lookahead];
+    __builtin_prefetch(ahead.host);
+    if (ahead.bytes <= 2 * line) return;
+    for (std::size_t at = line; at < std::min<std::size_t>(ahead.bytes, most); at += line)
+      __builtin_prefetch(ahead.host + at);
   }
 
   /// The last block that starts at or before `offset`.
@@ -98,12 +131,14 @@ struct Layout {
 
   template <class F>
   void for_each_piece(Interval offsets, const F& f) const {
+    const Block* const all = blocks.begin();
     const std::size_t count = blocks.size();
-    for (Index i = block_at(offsets.begin); i < count && blocks[i].offset < offsets.end; ++i) {
-      const Block& block = blocks[i];
+    for (Index i = block_at(offsets.begin); i < count && all[i].offset < offsets.end; ++i) {
+      const Block& block = all[i];
       if (block.kind != Kind::owner) continue;
-      const Interval here = (Interval{0, bytes_of(block)} + block.offset) & offsets;
-      if (!here.empty()) f(Piece{i, here - block.offset});
+      const Offset start = block.offset;
+      const Interval here = Interval{start, start + block.bytes} & offsets;
+      if (!here.empty()) f(Piece{i, here - start});
     }
   }
 
@@ -119,18 +154,32 @@ struct Layout {
       f(element, edge);
   }
 
-  /// Calls `f(site)` for each slot that the piece touches.
+  /// Calls `f(column)` for each slot, with the elements in which the piece touches it.
+  template <class F>
+  void for_each_column(const Piece& piece, const F& f) const {
+    const Block& block = blocks[piece.block];
+    const Type& type = type_of(block);
+    const std::size_t size = type.size, slots = type.slots.size();
+    if (slots == 0) return;
+    const bool whole = piece.bytes.size() == block.bytes;
+    std::size_t first = 0, last = whole ? count_of(block) : 0;
+    for (std::size_t i = 0; i < slots; ++i) {
+      const Slot& slot = type.slots[i];
+      if (!whole) {
+        const Interval place = slot.bytes();
+        first = (piece.bytes.begin + size - place.end) / size;
+        last = (piece.bytes.end + size - 1 - place.begin) / size;
+      }
+      const auto edge = static_cast<Index>(block.first_child + first * slots + i);
+      if (first < last)
+        f(Column{{piece.block, first * size, &slot, edge}, last - first, size, slots});
+    }
+  }
+
   template <class F>
   void for_each_site(const Piece& piece, const F& f) const {
-    const Type& type = type_of(blocks[piece.block]);
-    if (type.slots.empty()) return;
-    for_each_element(piece, [&](Offset element, Index edge) {
-      const bool whole = piece.bytes.contains({element, element + type.size});
-      for (const Slot& slot : type.slots) {
-        if (whole || !((slot.bytes() + element) & piece.bytes).empty())
-          f(Site{piece.block, element, &slot, edge});
-        ++edge;
-      }
+    for_each_column(piece, [&](const Column& column) {
+      for (std::size_t i = 0; i < column.count; ++i) f(column[i]);
     });
   }
 

@@ -17,7 +17,7 @@ Block join(const Layout& layout, std::span<const AddressIndex::Entry> group, std
   // The longest of the first has the outermost type. Of equals, the one with the most in it does.
   const auto rank = [&](Index i) {
     const Type& type = layout.type_of(layout.blocks[i]);
-    return std::tuple(layout.bytes_of(layout.blocks[i]), i == 0, type.size, type.subobjects.size());
+    return std::tuple(Offset{layout.blocks[i].bytes}, i == 0, type.size, type.subobjects.size());
   };
   Index outer = group[0].block;
   bool all_values = true, read_only = false;
@@ -32,19 +32,18 @@ Block join(const Layout& layout, std::span<const AddressIndex::Entry> group, std
   whole.type = layout.blocks[outer].type;
   const Offset bytes = end - whole.address();
   if (all_values && bytes % layout.type_of(whole).size != 0) whole.type = Schema::byte_type;
-  whole.count = bytes / layout.type_of(whole).size;
+  whole.bytes = bytes - bytes % layout.type_of(whole).size;
   whole.kind = Kind::owner;
   whole.read_only = read_only;
   whole.shared = true;
 
   for (const AddressIndex::Entry& entry : group) {
     const Block& inner = layout.blocks[entry.block];
-    if (entry.block == 0 && (outer != 0 || bytes != layout.bytes_of(inner)))
+    if (entry.block == 0 && (outer != 0 || bytes != inner.bytes))
       fail("the mirrored object is part of ",
            owner_name(layout, outer == 0 ? group.back().block : outer),
            ". Mirror the object that holds both.");
-    if (inner.address() + layout.bytes_of(inner) > whole.address() + layout.bytes_of(whole) ||
-        !fits_within(layout, whole, inner))
+    if (!whole.addresses().contains(inner.addresses()) || !fits_within(layout, whole, inner))
       fail(owner_name(layout, entry.block), " overlaps ", owner_name(layout, outer),
            ", which has something else there. Check their lengths, or list one as theca::link.");
   }
@@ -58,12 +57,13 @@ bool fits_within(const Layout& layout, const Block& outer, const Block& inner) {
   const Type& type = layout.type_of(inner);
   const Offset offset = inner.address() - outer.address();
   // A row's length goes by its place in its table.
-  if (type.description->form == Form::row && (offset != 0 || inner.count != outer.count))
+  if (type.description->form == Form::row && (offset != 0 || inner.bytes != outer.bytes))
     return false;
   if (outer.type == inner.type && offset % type.size == 0) return true;
   // With no size, only a member of the very type matches: pointers cannot lie among values.
   const std::size_t size = type.all_values ? type.size : 0;
-  return around.measure(offset, {inner.host, type.description->type, size, inner.count}) != 0;
+  return around.measure(offset,
+                        {inner.host, type.description->type, size, layout.count_of(inner)}) != 0;
 }
 
 std::vector<Block> join_overlaps(const Layout& layout, const AddressIndex& index) {
@@ -73,7 +73,7 @@ std::vector<Block> join_overlaps(const Layout& layout, const AddressIndex& index
     const AddressIndex::Entry* next = first;
     std::uintptr_t end = 0;
     for (; next == first || (next != last && next->address < end); ++next)
-      end = std::max(end, next->address + layout.bytes_of(layout.blocks[next->block]));
+      end = std::max(end, layout.blocks[next->block].addresses().end);
     if (next - first > 1) joined.push_back(join(layout, {first, next}, end));
     first = next;
   }

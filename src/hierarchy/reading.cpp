@@ -19,46 +19,42 @@ template <class... Parts>
   fail(named_slot(layout, site).name, parts..., " It is at ", layout.path_of(site), '.');
 }
 
-void read_elements(const Layout& layout, const Site& site, ArrayReading reading, Block& block) {
-  const Slot& slot = *site.slot;
-  const std::string& length = slot.length_text;
-  if (reading.negative)
-    fail_at(layout, site, " has the negative length ", static_cast<std::int64_t>(reading.length),
-            ". Set ", length.empty() ? "its length" : length, " to 0 or more before mirroring.");
-  if (reading.length == 0) return;
-  if (!block.host)
-    fail_at(layout, site, " is null, but its length is ", reading.length, ". Allocate it or set ",
-            length.empty() ? "its length" : length, " to 0 before mirroring.");
-  block.type = slot.targets[0];
-  if (reading.length > most_bytes / layout.type_of(block).size)
-    fail_at(layout, site, " has the length ", reading.length,
-            ", which overflows any memory. Check ", length.empty() ? "its length" : length, '.');
-  block.count = reading.length;
-  block.kind = Kind::owner;
-  block.sharable = true;
+TypeIndex dynamic_type(const Layout& layout, const Site& site, const std::type_info& type) {
+  for (const TypeIndex variant : site.slot->targets)
+    if (*(*layout.schema)[variant].description->type == type) return variant;
+  fail_at(layout, site, " points to a ", type_name(type), ", which is not a listed type. ",
+          "Add it to the base class's THECA_DERIVED(Base, ...).");
 }
 
 void read_object(const Layout& layout, const Site& site, Block& block) {
   const Slot& slot = *site.slot;
-  block.count = 1;
-  block.kind = Kind::owner;
-  block.sharable = slot.form == Form::shared;
   block.type = slot.targets[0];
-  if (!slot.description->whole_object) return;
-
-  const WholeObject object = slot.description->whole_object(block.host);
-  block.host = static_cast<const std::byte*>(object.address);
-  for (const TypeIndex variant : slot.targets) {
-    block.type = variant;
-    if (*layout.type_of(block).description->type == *object.type) return;
+  if (slot.description->whole_object) {
+    const WholeObject object = slot.description->whole_object(block.host);
+    block.host = static_cast<const std::byte*>(object.address);
+    block.type = dynamic_type(layout, site, *object.type);
   }
-  fail_at(layout, site, " points to a ", type_name(*object.type), ", which is not a listed type. ",
-          "Add it to the base class's THECA_DERIVED(Base, ...).");
+  block.bytes = layout.type_of(block).size;
+  block.kind = Kind::owner;
+  block.single = true;
+  block.sharable = slot.form == Form::shared;
 }
 
 }  // namespace
 
-Block read_other_slot(const Layout& layout, const Site& site) {
+void fail_length(const Layout& layout, const Site site, ArrayReading reading, bool is_null) {
+  const std::string length = site.slot->length_text.empty() ? "its length" : site.slot->length_text;
+  if (reading.length < 0)
+    fail_at(layout, site, " has the negative length ", reading.length, ". Set ", length,
+            " to 0 or more before mirroring.");
+  if (is_null)
+    fail_at(layout, site, " is null, but its length is ", reading.length, ". Allocate it or set ",
+            length, " to 0 before mirroring.");
+  fail_at(layout, site, " has a length of at least ", reading.length,
+          ", which overflows any memory. Check ", length, '.');
+}
+
+Block read_slot(const Layout& layout, const Site& site) {
   const Slot& slot = *site.slot;
   const std::byte* element = layout.element_of(site);
   Block block{};
@@ -76,9 +72,10 @@ Block read_other_slot(const Layout& layout, const Site& site) {
   }
 
   const std::byte* at = element + slot.offset();
-  if (slot.form == Form::vector) return read_vector(layout, slot, at);
+  if (slot.form == Form::vector) return read_vector(at, slot.targets[0]);
+  if (slot.description->read_array) return read_array(layout, site, at, reading);
   if (slot.form == Form::optional) {
-    block.count = *at != std::byte{0};
+    block.bytes = *at != std::byte{0};
   } else if (slot.form == Form::handle) {
     block.host = at;
     block.type = slot.targets[0];
@@ -86,9 +83,7 @@ Block read_other_slot(const Layout& layout, const Site& site) {
   } else {
     block.host = pointer_at(at);
     block.read_only = slot.description->element_is_const;
-    if (slot.description->read_array)
-      read_elements(layout, site, reading, block);
-    else if (block.host && slot.form == Form::link)
+    if (block.host && slot.form == Form::link)
       block.kind = Kind::link;
     else if (block.host && slot.form != Form::device_pointer)
       read_object(layout, site, block);

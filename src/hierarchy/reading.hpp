@@ -38,37 +38,68 @@ inline ArrayReading read_length(const Slot& slot, const std::byte* element) {
   return reading;
 }
 
-/// Any slot but a plain vector.
-Block read_other_slot(const Layout& layout, const Site& site);
-
-/// A vector at `at`. Only where it is in the Layout is left to fill in.
-inline Block read_vector(const Layout& layout, const Slot& slot, const std::byte* at) {
+/// The vector at `at`. Only where it is in the Layout is left to fill in.
+inline Block read_vector(const std::byte* at, TypeIndex type) {
   const std::byte* first = pointer_at(at);
   const std::size_t bytes = pointer_at(at + sizeof first) - first;
   Block block{};
-  if (bytes == 0) return block;
-  block.host = first;
-  block.type = slot.targets[0];
-  block.count = bytes / layout.type_of(block).size;
-  block.kind = Kind::owner;
+  block.host = bytes == 0 ? nullptr : first;
+  block.bytes = bytes;
+  block.type = type;
+  block.kind = bytes == 0 ? Kind::leaf : Kind::owner;
+  return block;
+}
+
+[[noreturn]] void fail_length(const Layout& layout, Site site, ArrayReading reading, bool is_null);
+
+/// The same for a pointer with a length.
+[[gnu::always_inline]] inline Block read_array(const Layout& layout, const Site& site,
+                                               const std::byte* at, ArrayReading reading) {
+  Block block{};
+  block.host = pointer_at(at);
+  block.type = site.slot->targets[0];
+  Offset bytes = 0;
+  // A negative length overflows too.
+  if (__builtin_mul_overflow(reading.length, layout.type_of(block).size, &bytes) ||
+      bytes > most_bytes || (bytes != 0 && !block.host))
+    fail_length(layout, site, reading, !block.host);
+  block.bytes = bytes;
+  block.kind = bytes == 0 ? Kind::leaf : Kind::owner;
+  block.read_only = site.slot->description->element_is_const;
+  block.sharable = true;
   return block;
 }
 
 /// What the slot leads to now. Throws, naming the member, if that makes no sense.
-inline Block read_slot(const Layout& layout, const Site& site) {
-  const Slot& slot = *site.slot;
-  if (slot.form == Form::vector && slot.guards.empty() && !slot.description->read_array)
-    return read_vector(layout, slot, layout.element_of(site) + slot.offset());
-  return read_other_slot(layout, site);
+Block read_slot(const Layout& layout, const Site& site);
+
+/// Calls `f(site, block)` with what each slot of a column leads to now. The two common forms
+/// have loops of their own.
+template <class F>
+void read_column(const Layout& layout, const Column column, const F f) {
+  const Slot& slot = *column.first.slot;
+  const std::byte* const first = layout.element_of(column.first);
+  if (slot.guards.empty() && slot.form == Form::vector && !slot.description->read_array) {
+    const Offset offset = slot.offset();
+    const TypeIndex type = slot.targets[0];
+    for (std::size_t i = 0; i < column.count; ++i)
+      f(column[i], read_vector(first + i * column.stride + offset, type));
+  } else if (slot.guards.empty() && slot.form == Form::array) {
+    for (std::size_t i = 0; i < column.count; ++i) {
+      const ArrayReading reading = read_length(slot, first + i * column.stride);
+      f(column[i], read_array(layout, column[i],
+                              static_cast<const std::byte*>(reading.pointer_member), reading));
+    }
+  } else {
+    for (std::size_t i = 0; i < column.count; ++i) f(column[i], read_slot(layout, column[i]));
+  }
 }
 
-/// Whether the slot still leads to what its block says.
-inline bool is_unchanged(const Layout& layout, const Site& site) {
-  const Block& then = layout.blocks[site.edge];
-  const Block now = read_slot(layout, site);
+/// Whether a slot leads to what it did.
+inline bool is_unchanged(const Block& then, const Block& now) {
   if (now.kind != (then.kind == Kind::alias ? Kind::owner : then.kind)) return false;
   if (now.kind == Kind::handle) return held_by(then).matches(now.host);
-  return now.host == then.host && now.count == then.count && now.type == then.type;
+  return now.has_elements_of(then);
 }
 
 /// "Compound::energy_ (at Mixture.compound_.energy_)"

@@ -32,7 +32,7 @@ class Tree {
     layout.for_each_piece({0, layout.end}, [&](const Piece& piece) {
       Line& line = lines_[line_of[piece.block]];
       ++line.arrays;
-      line.elements += layout.blocks[piece.block].count;
+      line.elements += layout.count_of(layout.blocks[piece.block]);
       line.bytes += piece.bytes.size();
       line.on_host += marks.on(Side::host).reached.intersects(layout.offsets_of(piece));
       line.on_device += marks.on(Side::device).reached.intersects(layout.offsets_of(piece));

@@ -33,8 +33,9 @@ class Flattener {
     for (const Interval blank : type_.blanks) values.erase(blank);
     for (const Slot& slot : type_.slots)
       if (slot.form == Form::optional) values.erase(slot.bytes());
+    if (type_.description->size == 0) values.insert({0, 1});
     type_.values = values.list();
-    type_.all_values = type_.description->size == 0 || values.contains({0, type_.size});
+    type_.all_values = values.contains({0, type_.size});
     std::stable_sort(type_.subobjects.begin(), type_.subobjects.end(),
                      [](const auto& a, const auto& b) { return a.bytes.begin < b.bytes.begin; });
     return std::move(type_);
@@ -65,6 +66,7 @@ class Flattener {
       append(type_.values, bytes);
     } else if (description.form == Form::record) {
       add_fields(description, place);
+      type_.has_vtables |= description.has_vtable;
       if (description.tag != 0 && !is_base)
         type_.tags.push_back({place.offset + description.tag_offset, description.tag});
     } else if (description.form == Form::repeated) {

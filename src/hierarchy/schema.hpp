@@ -53,6 +53,7 @@ struct VtableTag {
 struct Type {
   std::size_t size = 1, alignment = 1;
   bool all_values = true;
+  bool has_vtables = false;
   bool has_lengths = false;  // some slot is Form::array
   std::vector<Slot> slots;
   std::vector<Interval> values;  // what sync_host writes

@@ -49,7 +49,7 @@ std::shared_ptr<std::byte> allocate_for(const Layout& layout, Stream& stream, co
     return allocate_aligned(stream, label, bytes, layout.schema->alignment());
   } catch (const std::exception& cause) {
     Index largest = 0;
-    const auto size = [&](Index block) { return layout.bytes_of(layout.blocks[block]); };
+    const auto size = [&](Index block) -> Offset { return layout.blocks[block].bytes; };
     layout.for_each_piece({layout.heap_begin, layout.end}, [&](const Piece& piece) {
       if (largest == 0 || size(piece.block) > size(largest)) largest = piece.block;
     });

@@ -89,7 +89,7 @@ bool Engine::mark_resized_holders(const IntervalSet& parts) {
     layout_.for_each_site({piece.block, element}, [&](const Site& site) {
       if (site.slot->form == Form::array &&
           !((site.slot->holder + site.element) & piece.bytes).empty() &&
-          read_slot(layout_, site).count != layout_.blocks[site.edge].count)
+          read_slot(layout_, site).bytes != layout_.blocks[site.edge].bytes)
         mark_holder(site);
     });
   };

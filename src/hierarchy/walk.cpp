@@ -9,26 +9,61 @@ namespace theca::detail {
 namespace {
 
 /// What one task finds in one step.
-struct Found {
+struct alignas(64) Found {
   std::vector<Interval> children, aliased;
   std::vector<Site> changed;
 };
 
-void step(const Layout& layout, Interval offsets, Source source, const IntervalSet& seen,
+constexpr auto by_edge = [](const Site& a, const Site& b) { return a.edge < b.edge; };
+
+/// Calls `f(first, last)` with runs of the blocks whose slots a piece touches.
+template <class F>
+void for_each_edge_run(const Layout& layout, const Piece& piece, const F& f) {
+  const Block& block = layout.blocks[piece.block];
+  const Type& type = layout.type_of(block);
+  const Offset size = type.size;
+  const auto edge_at = [&](Offset element) {
+    return static_cast<Index>(block.first_child + element / size * type.slots.size());
+  };
+  if (piece.bytes.size() == block.bytes) return f(block.first_child, edge_at(block.bytes));
+  const auto singly = [&](Interval bytes) {
+    if (!bytes.empty())
+      layout.for_each_site({piece.block, bytes},
+                           [&](const Site& site) { f(site.edge, site.edge + 1); });
+  };
+  const Interval whole{divide_up(piece.bytes.begin, size) * size, piece.bytes.end / size * size};
+  if (whole.empty()) return singly(piece.bytes);
+  singly({piece.bytes.begin, whole.begin});
+  f(edge_at(whole.begin), edge_at(whole.end));
+  singly({whole.end, piece.bytes.end});
+}
+
+void step(const Layout& layout, const Piece& piece, Source source, const IntervalSet& seen,
           Found& found) {
-  if (!layout.has_slots_in(offsets)) return;
-  layout.for_each_piece(offsets, [&](const Piece& piece) {
-    if (source == Source::host && piece.block + 8 < layout.blocks.size())
-      __builtin_prefetch(layout.blocks[piece.block + 8].host);
-    layout.for_each_site(piece, [&](const Site& site) {
-      if (source == Source::host && !is_unchanged(layout, site))
-        return found.changed.push_back(site);
-      const Block& edge = layout.blocks[site.edge];
-      if (!edge.vacated) append(found.children, layout.extent(site.edge));
-      if (edge.kind != Kind::alias) return;
-      const Interval elements = layout.aliased(edge);
-      if (!seen.contains(elements)) append(found.aliased, elements);
+  const Block* const blocks = layout.blocks.begin();
+  const std::size_t changed_before = found.changed.size();
+  if (source == Source::host) {
+    layout.prefetch_ahead_of(piece.block);
+    layout.for_each_column(piece, [&](const Column& column) {
+      read_column(layout, column, [blocks, &found](const Site& site, const Block& now) {
+        if (!is_unchanged(blocks[site.edge], now)) found.changed.push_back(site);
+      });
     });
+  }
+  const auto changed = std::span(found.changed).subspan(changed_before);
+  std::sort(changed.begin(), changed.end(), by_edge);
+
+  for_each_edge_run(layout, piece, [&](Index first, Index last) {
+    if (changed.empty() && layout.references.empty())
+      return append(found.children, {blocks[first].offset, layout.extent(last - 1).end});
+    for (Index i = first; i < last; ++i) {
+      if (std::binary_search(changed.begin(), changed.end(), Site{0, 0, nullptr, i}, by_edge))
+        continue;
+      if (!blocks[i].vacated) append(found.children, layout.extent(i));
+      if (blocks[i].kind != Kind::alias) continue;
+      const Interval elements = layout.aliased(blocks[i]);
+      if (!seen.contains(elements)) append(found.aliased, elements);
+    }
   });
 }
 
@@ -53,7 +88,11 @@ Reach walk(const Layout& layout, const IntervalSet& roots, Source source,
     const Sequence sequence(wave);
     found.assign(sequence.tasks(), {});
     sequence.in_parallel([&](std::size_t task, Interval offsets) {
-      step(layout, offsets, source, reach.region, found[task]);
+      if (!layout.has_slots_in(offsets)) return;
+      layout.for_each_piece(offsets, [&](const Piece& piece) {
+        if (!layout.type_of(layout.blocks[piece.block]).slots.empty())
+          step(layout, piece, source, reach.region, found[task]);
+      });
     });
     for (const Found& some : found) {
       for (const Interval interval : some.children) enter(interval);
@@ -65,7 +104,7 @@ Reach walk(const Layout& layout, const IntervalSet& roots, Source source,
 
   // A slot that two tasks share is found by both.
   std::vector<Site>& changed = reach.changed;
-  std::sort(changed.begin(), changed.end(), [](auto& a, auto& b) { return a.edge < b.edge; });
+  std::sort(changed.begin(), changed.end(), by_edge);
   changed.erase(std::unique(changed.begin(), changed.end(),
                             [](auto& a, auto& b) { return a.edge == b.edge; }),
                 changed.end());
@@ -90,7 +129,7 @@ Reach check_ancestors(const Layout& layout, const IntervalSet& parts) {
   for (auto at = upwards.rbegin(); at != upwards.rend(); ++at) {
     const auto& [block, site] = *at;
     if (!stale.region.intersects(layout.extent(site.parent))) {
-      if (is_unchanged(layout, site)) continue;
+      if (is_unchanged(layout.blocks[site.edge], read_slot(layout, site))) continue;
       stale.changed.push_back(site);
     }
     stale.region.insert(layout.extent(block));

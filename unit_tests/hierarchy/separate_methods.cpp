@@ -9,7 +9,7 @@ KOKKOS_FUNCTION double Polynomial::at(double x) const {
 }
 
 KOKKOS_FUNCTION double Material::conductivity(double temperature) const {
-  return theca::visit(*get(law_), [=](const auto& law) { return law.at(temperature); });
+  return THECA_CALL(*get(law_), at(temperature));
 }
 
 }  // namespace theca::test::separate

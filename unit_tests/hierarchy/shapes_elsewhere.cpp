@@ -8,7 +8,7 @@ double area_elsewhere(const Handle<const Scene>& scene, int index) {
       "test::area", 1,
       KOKKOS_LAMBDA(int, double& sum) {
         const Shape* shape = index < 0 ? scene->chosen : get(span(scene->owned)[index]);
-        sum += theca::visit(*shape, [](const auto& exact) { return exact.area(); });
+        sum += THECA_CALL(*shape, area());
       },
       area);
   return area;

@@ -90,7 +90,8 @@ Description describe_pointer(Form form) {
 template <class Length>
 ArrayReading reading(const void* pointer_member, Length length) {
   require_integer_length<Length>();
-  return {pointer_member, static_cast<std::uint64_t>(length), std::cmp_less(+length, 0)};
+  const bool fits = std::in_range<std::int64_t>(+length);
+  return {pointer_member, fits ? static_cast<std::int64_t>(length) : INT64_MAX};
 }
 
 template <class Holder, class Getter>

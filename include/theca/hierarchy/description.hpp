@@ -33,8 +33,7 @@ enum class Form : std::uint8_t {
 
 struct ArrayReading {
   const void* pointer_member;
-  std::uint64_t length;  // in two's complement if `negative`
-  bool negative;
+  std::int64_t length;  // the largest value, if it does not fit
 };
 
 /// Evaluates a length on the object that lists the array. `row` is for Form::row.

@@ -11,7 +11,7 @@
 #include <typeinfo>
 
 /// Lists the types that a pointer to `Base` may point to, in Base's namespace or the global one.
-/// Such pointers are then listed like any other, and kernels follow them with `theca::visit`.
+/// Such pointers are then listed like any other, and kernels follow them with THECA_CALL.
 ///
 ///     THECA_DERIVED(Shape, Square, Rectangle);
 #define THECA_DERIVED(Base, ...)                                                                   \
@@ -20,6 +20,15 @@
     return {};                                                                                     \
   }                                                                                                \
   static_assert(true)
+
+/// Calls a virtual function without a vtable, on the host or in a kernel of any source file.
+///
+///     area += THECA_CALL(*shape, area());
+#define THECA_CALL(object, ...)                                     \
+  ::theca::visit(object, [&](auto& theca_exact) -> decltype(auto) { \
+    using ThecaExact = std::remove_cvref_t<decltype(theca_exact)>;  \
+    return theca_exact.ThecaExact::__VA_ARGS__;                     \
+  })
 
 namespace theca {
 namespace detail {
@@ -49,10 +58,6 @@ using FamilyOf = decltype(theca_family(static_cast<const T*>(nullptr), ThecaLook
 template <class T>
 concept InFamily = requires { typename FamilyOf<T>; };
 
-/// A virtual function called on a final class is called directly.
-template <class T>
-struct Sealed final : T {};
-
 template <class T, class Like>
 using ConstLike = std::conditional_t<std::is_const_v<Like>, const T, T>;
 
@@ -64,12 +69,6 @@ KOKKOS_FUNCTION bool has_type(const T& object) {
 #else
   return typeid(object) == typeid(Derived);
 #endif
-}
-
-template <class Derived, class T>
-KOKKOS_FUNCTION auto& as_type(T& object) {
-  constexpr bool seal = THECA_GPU_PASS && !std::is_final_v<Derived>;
-  return static_cast<ConstLike<std::conditional_t<seal, Sealed<Derived>, Derived>, T>&>(object);
 }
 
 // `f` is a host function when visit is called on the host.
@@ -86,16 +85,16 @@ KOKKOS_FUNCTION decltype(auto) dispatch(T& object, F& f, Family<Root, First, Res
     } else if (!has_type<First>(object)) {
       Kokkos::abort("theca: visit met a type that THECA_DERIVED does not list.");
     }
-    return f(as_type<First>(object));
+    return f(static_cast<ConstLike<First, T>&>(object));
   }
 }
 
 }  // namespace detail
 
 /// Calls `f` with the object as its most derived type, on the host or in a kernel of any source
-/// file. Virtual functions called on that argument need no vtable.
+/// file. For a virtual function, use THECA_CALL.
 ///
-///     area += theca::visit(*shape, [](const auto& shape) { return shape.area(); });
+///     width = theca::visit(*shape, [](const auto& exact) { return exact.width; });
 template <class T, class F>
 KOKKOS_FUNCTION decltype(auto) visit(T& object, F&& f) {
   static_assert(detail::InFamily<T>,
