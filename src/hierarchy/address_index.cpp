@@ -1,5 +1,6 @@
 #include "hierarchy/address_index.hpp"
 
+#include <algorithm>
 #include <atomic>
 #include <limits>
 #include <utility>
@@ -92,6 +93,11 @@ AddressIndex::AddressIndex(const Layout& layout, Index first) {
     merge_runs(entries_.begin() + (bucket == 0 ? 0 : bucket_ends[bucket - 1]),
                entries_.begin() + bucket_ends[bucket]);
   });
+  list_in_directory();
+}
+
+void AddressIndex::list_in_directory() {
+  directory_.update(entries_.size(), [this](std::size_t i) { return entries_[i].address; });
 }
 
 bool AddressIndex::has_overlap(const Layout& layout) const {
@@ -119,6 +125,7 @@ AddressIndex AddressIndex::merged(const Layout& layout, const AddressIndex& a,
     return layout.blocks[entry.block].kind != Kind::owner;
   });
   entries.resize(end - entries.begin());
+  both.list_in_directory();
   return both;
 }
 

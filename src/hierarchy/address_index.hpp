@@ -1,11 +1,11 @@
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 
 #include "hierarchy/block.hpp"
 #include "hierarchy/buffer.hpp"
+#include "hierarchy/directory.hpp"
 #include "hierarchy/interval_set.hpp"
 
 namespace theca::detail {
@@ -34,15 +34,16 @@ class AddressIndex {
   /// Calls `f(block)` for all that overlap `addresses`, and at most one more.
   template <class F>
   void for_each_near(Interval addresses, const F& f) const {
-    const Entry* at = std::partition_point(entries_.begin(), entries_.end(), [&](const Entry& e) {
-      return e.address <= addresses.begin;
-    });
+    const Entry* at = entries_.begin() + directory_.count_up_to(addresses.begin, entries_.size(), [this](std::size_t i) { return entries_[i].address; });
     if (at != entries_.begin()) --at;
     for (; at != entries_.end() && at->address < addresses.end; ++at) f(at->block);
   }
 
  private:
+  void list_in_directory();
+
   Buffer<Entry> entries_;
+  Directory directory_;
 };
 
 }  // namespace theca::detail

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <sys/mman.h>
-
 #include <algorithm>
 #include <cstddef>
 #include <cstdlib>
@@ -11,12 +9,12 @@
 #include <type_traits>
 
 #include "hierarchy/interval_set.hpp"
+#include "hierarchy/pages.hpp"
 #include "hierarchy/threads.hpp"
 
 namespace theca::detail {
 
-/// A growable array that threads fill. It is not initialized, and a large one asks for huge pages,
-/// since faulting in small ones would take longer than filling them.
+/// A growable array that threads fill. It is not initialized.
 template <class T>
   requires std::is_trivially_copyable_v<T>
 class Buffer {
@@ -34,16 +32,14 @@ class Buffer {
   /// Keeps the first `size()` elements.
   void reserve(std::size_t capacity) {
     if (capacity <= capacity_) return;
-    capacity = std::max(capacity, 2 * capacity_);
-    const bool large = capacity * sizeof(T) >= huge_page;
-    const std::size_t alignment = large ? huge_page : alignof(std::max_align_t);
+    capacity = std::max(capacity, capacity_ + capacity_ / 2);
+    const std::size_t alignment = capacity * sizeof(T) >= huge_page ? huge_page : 64;
     const std::size_t bytes = align_up(capacity * sizeof(T), alignment);
-    Memory grown(static_cast<T*>(std::aligned_alloc(alignment, bytes)));
-    if (!grown) throw std::bad_alloc();
-#ifdef MADV_HUGEPAGE
-    if (large) madvise(grown.get(), bytes, MADV_HUGEPAGE);
-#endif
-    for_each_stretch(0, size_, huge_page / sizeof(T), [&](auto, auto first, auto last) {
+    auto* const memory = static_cast<std::byte*>(std::aligned_alloc(alignment, bytes));
+    if (!memory) throw std::bad_alloc();
+    Memory grown(reinterpret_cast<T*>(memory));
+    fault_in(memory, memory + bytes);
+    for_each_stretch(0, size_, (256 << 10) / sizeof(T), [&](auto, auto first, auto last) {
       std::memcpy(grown.get() + first, begin() + first, (last - first) * sizeof(T));
     });
     data_ = std::move(grown);
@@ -51,8 +47,6 @@ class Buffer {
   }
 
  private:
-  static constexpr std::size_t huge_page = std::size_t{2} << 20;
-
   struct Free {
     void operator()(T* memory) const { std::free(memory); }
   };

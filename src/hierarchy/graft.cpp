@@ -202,6 +202,7 @@ class Graft {
     storage.held.duals.merge(held.duals);
 
     if (!layout_.index) return;
+    layout_.build_index();
     layout_.recent = AddressIndex::merged(layout_, layout_.recent, added_);
     const std::size_t recent = layout_.recent.entries().size();
     if (recent * recent > 4 * layout_.index->entries().size() + 4096)

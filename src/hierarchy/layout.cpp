@@ -32,10 +32,14 @@ Interval Layout::aliased(const Block& alias) const {
   return {offsets.begin, to_the_end ? extent(alias.other).end : offsets.end};
 }
 
+void Layout::build_index() const {
+  if (!index) index.emplace(*this, 0);
+  by_offset.update(blocks.size(), [this](std::size_t i) -> Offset { return blocks[i].offset; });
+}
+
 Index Layout::block_at(Offset offset) const {
-  const Block* after = std::partition_point(blocks.begin(), blocks.end(),
-                                            [&](const Block& b) { return b.offset <= offset; });
-  return static_cast<Index>(after - blocks.begin() - 1);
+  const auto offset_of = [this](std::size_t i) -> Offset { return blocks[i].offset; };
+  return static_cast<Index>(by_offset.count_up_to(offset, blocks.size(), offset_of) - 1);
 }
 
 Index Layout::parent_of(Index edge) const {
@@ -53,6 +57,7 @@ Site Layout::site_of(Index block) const {
 }
 
 bool Layout::has_slots_in(Interval offsets) const {
+  if (offsets.size() < 4096) return true;  // looking is as quick as asking
   const Block& last = blocks[block_at(offsets.end - 1)];
   return blocks[block_at(offsets.begin)].first_child != last.first_child ||
          !type_of(last).slots.empty();
@@ -67,7 +72,7 @@ void Layout::for_each_at_host(Interval addresses,
       f(Piece{i, here - block.address()});
   };
   if ((root() + blocks[0].address()).contains(addresses)) return visit(0);
-  build_index();
+  if (!index) build_index();
   index->for_each_near(addresses, visit);
   recent.for_each_near(addresses, visit);
 }

@@ -62,6 +62,7 @@ struct Layout {
   /// Built when first needed. Newer blocks have an index of their own, which is cheap to update.
   mutable std::optional<AddressIndex> index;
   AddressIndex recent;
+  mutable Directory by_offset;  // kept up with the index
 
   const Type& type_of(const Block& block) const { return (*schema)[block.type]; }
   std::size_t count_of(const Block& block) const {
@@ -112,13 +113,11 @@ struct Layout {
   Index parent_of(Index edge) const;
   /// The slot that leads to a block other than the root.
   Site site_of(Index block) const;
-  /// Whether any element within `offsets` can have a slot.
+  /// False only if no element within `offsets` has a slot.
   bool has_slots_in(Interval offsets) const;
 
   /// Must precede look-ups by host address from several threads.
-  void build_index() const {
-    if (!index) index.emplace(*this, 0);
-  }
+  void build_index() const;
   /// Calls `f(piece)` for the live owners' bytes within `addresses` on the host.
   void for_each_at_host(Interval addresses, const std::function<void(const Piece&)>& f) const;
   /// The live owner that has the byte at a host address, or null.

@@ -2,6 +2,7 @@
 
 #include <theca/core/error.hpp>
 
+#include "hierarchy/pages.hpp"
 #include "hierarchy/reading.hpp"
 
 namespace theca::detail {
@@ -62,7 +63,10 @@ std::shared_ptr<std::byte> allocate_for(const Layout& layout, Stream& stream, co
 
 Heap allocate_heap(const Layout& layout, Stream& stream, Offset spare) {
   const Offset end = layout.end + spare;
-  return {allocate_for(layout, stream, "theca::mirror", end - layout.heap_begin), end};
+  Heap heap{allocate_for(layout, stream, "theca::mirror", end - layout.heap_begin), end};
+  if (stream.is_host_accessible())
+    fault_in(heap.memory.get(), heap.memory.get() + (layout.end - layout.heap_begin));
+  return heap;
 }
 
 }  // namespace theca::detail

@@ -142,10 +142,10 @@ void transfer(Stream& stream, Direction direction, const AddressMap& addresses,
   for (const Interval interval : region)
     addresses.for_each_stretch(interval, [&](Interval stretch) { stretches.push_back(stretch); });
   if (stretches.empty()) return;
-  const Sequence sequence(stretches);
-  if (!works_in_place(stream)) return Pipeline(stream, direction, addresses, sequence, work).run();
+  if (!works_in_place(stream))
+    return Pipeline(stream, direction, addresses, Sequence(stretches, 0), work).run();
   stream.wait();
-  sequence.in_parallel(
+  Sequence(stretches).in_parallel(
       [&](std::size_t, Interval offsets) { work(offsets, addresses(offsets.begin)); });
 }
 

@@ -69,6 +69,7 @@ IntervalSet Engine::readable_parts() {
 /// A raw array's pointer and its length are separate members, but must never reach the device
 /// apart. So where some of an object is marked and such a length has changed, both are marked.
 bool Engine::mark_resized_holders(const IntervalSet& parts) {
+  if (!layout_.schema->may_share()) return false;
   bool marked_more = false;
   const auto mark_holder = [&](const Site& site) {
     const Interval slot = layout_.offsets_of(site);

@@ -48,6 +48,9 @@ template <class T, class Allocator>
 KOKKOS_FUNCTION Span<T> span(std::vector<T, Allocator>& vector) {
   static_assert(detail::require_readable_vector<T, Allocator>());
   T* const first = detail::stored_pointer<T>(vector, 0);
+#if THECA_GPU_PASS
+  __builtin_assume(__isGlobal(first));  // which has quicker loads than a generic address
+#endif
   return {first, static_cast<std::size_t>(detail::stored_pointer<T>(vector, 1) - first)};
 }
 

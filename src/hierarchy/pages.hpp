@@ -1,0 +1,26 @@
+#pragma once
+
+#include <sys/mman.h>
+
+#include <cstddef>
+
+#include "hierarchy/interval_set.hpp"
+#include "hierarchy/threads.hpp"
+
+namespace theca::detail {
+
+inline constexpr std::size_t huge_page = std::size_t{2} << 20;
+
+/// Readies fresh host memory for threads to fill. Faulting in small pages takes longer than filling
+/// them, and threads that meet on a new huge page each clear one.
+inline void fault_in(std::byte* begin, std::byte* end) {
+  std::byte* const first = align_up(begin, huge_page);
+  if (first + huge_page > end) return;
+  const std::size_t pages = (end - first) / huge_page;
+#ifdef MADV_HUGEPAGE
+  madvise(first, pages * huge_page, MADV_HUGEPAGE);
+#endif
+  for_each_task(pages, [=](std::size_t page) { first[page * huge_page] = std::byte{0}; });
+}
+
+}  // namespace theca::detail
