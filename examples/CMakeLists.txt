@@ -1,1 +1,2 @@
 # Each example checks its own result.
+add_subdirectory(hierarchy)

@@ -8,3 +8,14 @@ theca_enable_warnings(theca_test_support)
 add_subdirectory(core)
 add_subdirectory(hierarchy)
 add_subdirectory(ragged)
+
+# Building this target shows that each public header compiles alone.
+file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/include
+  ${PROJECT_SOURCE_DIR}/include/*.hpp)
+add_library(theca_headers OBJECT EXCLUDE_FROM_ALL)
+target_link_libraries(theca_headers PRIVATE Theca::theca)
+set_target_properties(theca_headers PROPERTIES EXPORT_COMPILE_COMMANDS OFF UNITY_BUILD OFF)
+foreach(header IN LISTS headers)
+  file(CONFIGURE OUTPUT ${header}.cpp CONTENT "#include <${header}>\n")
+  target_sources(theca_headers PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/${header}.cpp)
+endforeach()

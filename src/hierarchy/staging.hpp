@@ -12,7 +12,7 @@ namespace theca::detail {
 /// pinning memory takes longer than copying it, and is freed at Kokkos::finalize.
 class Staging {
  public:
-  static constexpr std::size_t ring_bytes = std::size_t{48} << 20;
+  static constexpr std::size_t ring_bytes = std::size_t{32} << 20;
 
   /// Waits for the stream first, so that no other thread's transfer waits behind its kernels.
   explicit Staging(Stream& stream);

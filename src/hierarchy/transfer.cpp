@@ -50,7 +50,7 @@ class Pipeline {
   static constexpr std::size_t chunk_bytes = 256 << 10;
   static constexpr std::size_t ring = Staging::ring_bytes / chunk_bytes;
   /// In chunks. Shorter copies waste the link, and longer ones hold up the ring.
-  static constexpr std::size_t shortest_copy = 8, longest_copy = 32;
+  static constexpr std::size_t shortest_copy = 8, longest_copy = 16;
   static constexpr int threads_to_fill_link = 8;
 
   bool uploading() const { return direction_ == Direction::to_device; }

@@ -11,6 +11,7 @@ namespace theca::detail {
 /// `holds` is true up to some position and false from there on.
 ///
 ///     const auto above = bisect(0U, size, [&](unsigned i) { return sorted[i] <= x; });
+THECA_TAKES_HOST_CALLABLES
 template <std::integral Index, class Predicate>
 KOKKOS_FORCEINLINE_FUNCTION Index bisect(Index first, std::type_identity_t<Index> last,
                                          const Predicate& holds) {

@@ -14,6 +14,13 @@ static_assert(KOKKOS_VERSION >= 30400, "theca: Kokkos 3.4 or later is needed.");
 #define THECA_GPU_PASS 0
 #endif
 
+/// Goes before a host-device template that host code may hand a host-only callable.
+#ifdef __NVCC__
+#define THECA_TAKES_HOST_CALLABLES _Pragma("nv_exec_check_disable")
+#else
+#define THECA_TAKES_HOST_CALLABLES
+#endif
+
 namespace theca {
 
 /// A Kokkos execution space, such as `Kokkos::Cuda`.

@@ -12,9 +12,10 @@ namespace theca {
 namespace detail {
 
 /// Counts on past the capacity, so that the host can say how much was needed.
+/// Kokkos adds to these with one instruction, but to `unsigned long long` in a loop.
 struct ArenaCounters {
-  unsigned long long requested = 0;
-  unsigned long long oversized = 0;  // the largest request that exceeded the capacity by itself
+  std::uint64_t requested = 0;
+  std::uint64_t oversized = 0;  // the largest request that exceeded the capacity by itself
 };
 
 }  // namespace detail
@@ -56,12 +57,12 @@ class Arena {
   KOKKOS_FUNCTION void* take(std::size_t count, std::size_t size, std::size_t alignment) const {
     if (count == 0) return nullptr;
     if (count > capacity_ / size) {
-      constexpr unsigned long long most = ~0ULL;
+      constexpr std::uint64_t most = UINT64_MAX;
       Kokkos::atomic_fetch_max(&counters_->oversized, count > most / size ? most : count * size);
       return nullptr;
     }
     const std::size_t slack = alignment > granule ? alignment - granule : 0;
-    const unsigned long long bytes = (count * size + granule - 1) / granule * granule + slack;
+    const std::uint64_t bytes = (count * size + granule - 1) / granule * granule + slack;
     const std::size_t start = Kokkos::atomic_fetch_add(&counters_->requested, bytes);
     if (start + bytes > capacity_) return nullptr;
     return memory_ + start + (-reinterpret_cast<std::uintptr_t>(memory_ + start) & (alignment - 1));

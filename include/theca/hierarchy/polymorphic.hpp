@@ -71,10 +71,7 @@ KOKKOS_FUNCTION bool has_type(const T& object) {
 #endif
 }
 
-// `f` is a host function when visit is called on the host.
-#ifdef __NVCC__
-#pragma nv_exec_check_disable
-#endif
+THECA_TAKES_HOST_CALLABLES
 template <class T, class F, class Root, class First, class... Rest>
 KOKKOS_FUNCTION decltype(auto) dispatch(T& object, F& f, Family<Root, First, Rest...>) {
   if constexpr (!std::is_base_of_v<T, First>) {
