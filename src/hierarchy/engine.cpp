@@ -82,9 +82,9 @@ std::optional<Offset> Engine::newer_on(Side side) const {
 
 bool Engine::need_sync_host() const {
   const auto& duals = storage_->held.duals;
-  return newer_on(Side::device) || std::any_of(duals.begin(), duals.end(), [](auto& dual) {
-           return dual.second->need_sync_host();
-         });
+  return newer_on(Side::device) || marks_.handle_was_used() ||
+         std::any_of(duals.begin(), duals.end(),
+                     [](auto& dual) { return dual.second->need_sync_host(); });
 }
 
 void Engine::require_fresh(Side side) const {

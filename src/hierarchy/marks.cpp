@@ -61,6 +61,12 @@ void Marks::forget_returned_loans() {
   most_loans_ = 2 * loans_.size() + 16;
 }
 
+bool Marks::handle_was_used() const {
+  return !returned_.empty() || std::any_of(loans_.begin(), loans_.end(), [](const auto& watched) {
+    return was_used(*watched.first);
+  });
+}
+
 IntervalSet Marks::written_on_device() const {
   IntervalSet written = on(Side::device).parts;
   written.insert(returned_);

@@ -48,6 +48,8 @@ class Marks {
 
   /// Has sync_host bring back `part` for as long as a kernel may write through the loan's handles.
   void watch(const std::shared_ptr<MirrorLoan>& loan, Interval part);
+  /// Whether a kernel has taken a writable handle since the last sync_host.
+  bool handle_was_used() const;
   /// The parts that kernels may have written since the last sync_host.
   IntervalSet written_on_device() const;
 

@@ -140,7 +140,8 @@ KERNEL_TEST(Forms, BaseClassesAndClassTemplates) {
   const auto device = mirror.modify_device();
   const auto kernel = KOKKOS_LAMBDA {
     const double total = device->total();
-    span(device->items)[0] = device->charge = 9;
+    span(device->items)[0] = 9;
+    device->charge = 9;
     return total;
   };
   EXPECT_EQ(kernel_value(kernel), 31);

@@ -88,7 +88,9 @@ TEST(Protocol, AReusedHandleLosesNothing) {
     const auto device = mirror.modify_device();
     for (int step = 1; step <= 3; ++step) {
       add_to_a(device, 1);
+      EXPECT_TRUE(mirror.need_sync_host());
       mirror.sync_host();
+      EXPECT_FALSE(mirror.need_sync_host());
       EXPECT_EQ(host.a[0], step);
     }
     mirror.modify_host(host.b)->b[0] = 5;

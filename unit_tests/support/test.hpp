@@ -51,7 +51,7 @@ double kernel_value(const F& f) {
 
 template <class T>
 Kokkos::View<T*> to_view(const std::vector<T>& values) {
-  const Kokkos::View<T*> view("test::values", values.size());
+  Kokkos::View<T*> view("test::values", values.size());
   Kokkos::deep_copy(view, Kokkos::View<const T*, Kokkos::HostSpace>(values.data(), values.size()));
   return view;
 }

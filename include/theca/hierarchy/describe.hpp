@@ -25,7 +25,7 @@ template <class T>
 constexpr Description sized(Form form) {
   return {.form = form,
           .type = &typeid(T),
-          .size = std::is_empty_v<T> ? 0 : sizeof(T),
+          .size = std::is_empty_v<T> ? 0 : sizeof(T),  // NOLINT(bugprone-sizeof-expression)
           .alignment = alignof(T)};
 }
 
