@@ -5,6 +5,7 @@ project(Theca VERSION 0.1.0 LANGUAGES CXX
 option(Theca_ENABLE_TESTS "Build the unit tests (needs GoogleTest)" OFF)
 option(Theca_ENABLE_EXAMPLES "Build the examples" OFF)
 option(Theca_ENABLE_PERF_TESTS "Build the perf tests (needs Google Benchmark)" OFF)
+option(Theca_ENABLE_KOKKOS_KERNELS "Hand Raggeds to Kokkos Kernels, if it is found" ON)
 option(Theca_ENABLE_WERROR "Treat warnings in Theca's own targets as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
@@ -14,6 +15,13 @@ endif()
 include(GNUInstallDirs)
 include(cmake/ThecaDependencies.cmake)
 include(cmake/ThecaPrograms.cmake)
+
+if(TARGET Theca::kokkos_kernels)
+  set(Theca_HAS_KOKKOS_KERNELS ON)
+else()
+  set(Theca_HAS_KOKKOS_KERNELS OFF)
+endif()
+message(STATUS "Theca's hand-over to Kokkos Kernels: ${Theca_HAS_KOKKOS_KERNELS}")
 
 add_subdirectory(src)
 include(cmake/ThecaInstall.cmake)

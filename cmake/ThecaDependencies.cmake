@@ -26,3 +26,20 @@ if(NOT TARGET Theca::kokkos)
     target_link_libraries(Theca::kokkos INTERFACE Kokkos::kokkos)
   endif()
 endif()
+
+# Theca::kokkos_kernels exists if the option is on and Kokkos Kernels is found. A system's copy
+# only fits that system's Kokkos, so it is looked for beside Kokkos and where the user says.
+if(Theca_ENABLE_KOKKOS_KERNELS AND NOT TARGET Theca::kokkos_kernels)
+  if(NOT TARGET Kokkos::kokkoskernels)
+    find_package(KokkosKernels QUIET
+      HINTS "${Kokkos_DIR}/.." NO_CMAKE_SYSTEM_PATH NO_SYSTEM_ENVIRONMENT_PATH)
+  endif()
+  if(TARGET Kokkos::kokkoskernels)
+    add_library(Theca::kokkos_kernels INTERFACE IMPORTED)
+    target_link_libraries(Theca::kokkos_kernels INTERFACE Kokkos::kokkoskernels)
+  elseif(KokkosKernels_FOUND)
+    add_library(Theca::kokkos_kernels INTERFACE IMPORTED)
+    target_include_directories(Theca::kokkos_kernels INTERFACE ${KokkosKernels_INCLUDE_DIRS})
+    target_link_libraries(Theca::kokkos_kernels INTERFACE ${KokkosKernels_LIBRARIES})
+  endif()
+endif()

@@ -15,6 +15,11 @@ target_compile_features(theca PUBLIC cxx_std_20)
 target_link_libraries(theca PUBLIC Theca::kokkos PRIVATE OpenMP::OpenMP_CXX)
 theca_enable_warnings(theca)
 
+if(Theca_HAS_KOKKOS_KERNELS)
+  target_link_libraries(theca INTERFACE Theca::kokkos_kernels)
+  target_compile_definitions(theca INTERFACE THECA_ENABLE_KOKKOS_KERNELS)
+endif()
+
 if(Theca_USES_NVCC)
   # By default nvcc only warns when a kernel calls a host function, and then drops the call.
   foreach(diagnostic 20011 20013 20014 20015)

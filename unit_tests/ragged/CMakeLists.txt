@@ -1,2 +1,6 @@
 theca_add_unit_test(ragged
   algorithms.cpp appender.cpp builders.cpp container.cpp nested.cpp sort.cpp)
+
+if(Theca_HAS_KOKKOS_KERNELS)
+  theca_add_unit_test(kokkos_kernels kokkos_kernels.cpp)
+endif()

@@ -27,54 +27,50 @@ concept ContiguousView =
 template <class View>
 concept OffsetView = ContiguousView<View> && std::integral<typename View::value_type>;
 
-/// Checks that offsets run from 0 to `elements` without going down. They are shared if they are
-/// of type `std::size_t`, and widened into a new array otherwise.
+/// Throws unless the offsets of `rows` rows run from 0 to `elements` without going down.
+template <ExecutionSpace Exec, std::integral Offset>
+void check_offsets(const RaggedBuilder<Exec>& builder, const Offset* offsets, std::size_t rows,
+                   std::size_t elements, const char* what) {
+  constexpr std::uint64_t wrong_end = 0, going_down = 1;
+  ErrorSlot slot;
+  const FaultRecorder faults = slot.recorder();
+  builder.for_each(
+      "theca::adopt_ragged::check", rows + 1, KOKKOS_LAMBDA(std::size_t i) {
+        const auto offset = static_cast<std::size_t>(offsets[i]);
+        if (i > 0 && offsets[i] < offsets[i - 1])
+          faults.record(going_down, i, offset, offsets[i - 1]);
+        if ((i == 0 && offset != 0) || (i == rows && offset != elements))
+          faults.record(wrong_end, i, offset);
+      });
+  const auto fault = slot.take(builder.exec);
+  if (!fault) return;
+  const auto found = text("offset ", fault->first, " of \"", builder.label, "\" is ",
+                          static_cast<std::int64_t>(fault->second));
+  if (fault->code == going_down)
+    fail(found, ", below the ", static_cast<std::int64_t>(fault->third),
+         " before it. Offsets must not go down.");
+  fail(found, ". The first must be 0, and the last the number of ", what, ", ", elements, ".");
+}
+
+/// Checks offsets, and shares them if they are of type `std::size_t`.
 template <ExecutionSpace Exec, OffsetView View>
 Offsets<typename Exec::device_type> adopt_offsets(const RaggedBuilder<Exec>& builder,
                                                   const View& view, std::size_t elements,
                                                   const char* what) {
   static_assert(std::same_as<typename View::memory_space, typename Exec::memory_space>,
                 "theca: adopted offsets must be in the memory space of the values.");
-  using Result = Offsets<typename Exec::device_type>;
-  constexpr bool shared = std::same_as<typename View::non_const_value_type, std::size_t>;
   if (view.size() == 0 && elements > 0)
     fail("\"", builder.label, "\" was given ", elements, " ", what,
          " but no offsets. Give one for each row and one for the end.");
-  const std::size_t rows = std::max<std::size_t>(view.size(), 1) - 1;
-  const auto* const given = view.data();
-
-  Result result;
-  std::size_t* copy = nullptr;
-  if (!shared || view.size() == 0) {
-    result.array = builder.offsets(rows);
-    copy = result.array.data();
-  } else if constexpr (shared) {
-    result.adopted = view;
-    using Array = typename Result::Array;
-    result.array = Array(typename Array::DeviceView(const_cast<std::size_t*>(given), view.size()));
+  if (view.size() == 0) return {builder.template zeros<std::size_t>("theca::no_rows", 1)};
+  check_offsets(builder, view.data(), view.size() - 1, elements, what);
+  if constexpr (std::same_as<typename View::non_const_value_type, std::size_t>) {
+    using Array = DualArray<std::size_t, typename Exec::device_type>;
+    const typename Array::DeviceView unowned(const_cast<std::size_t*>(view.data()), view.size());
+    return {Array(unowned), view};
+  } else {
+    return {builder.template converted<std::size_t>(view.data(), view.size())};
   }
-
-  enum Problem : std::uint8_t { wrong_start, going_down, wrong_end };
-  ErrorSlot slot;
-  const FaultRecorder faults = slot.recorder();
-  const bool none = view.size() == 0;
-  builder.for_each(
-      "theca::adopt_ragged::check", rows + 1, KOKKOS_LAMBDA(std::size_t i) {
-        const std::size_t offset = none ? 0 : static_cast<std::size_t>(given[i]);
-        if (copy) copy[i] = offset;
-        if (i == 0 && offset != 0) faults.record(wrong_start, i, offset);
-        if (i > 0 && given[i] < given[i - 1]) faults.record(going_down, i, offset, given[i - 1]);
-        if (i == rows && offset != elements) faults.record(wrong_end, i, offset);
-      });
-  if (const auto fault = slot.take(builder.exec)) {
-    const auto start = text("offset ", fault->first, " of \"", builder.label, "\" is ",
-                            static_cast<std::int64_t>(fault->second));
-    if (fault->code == going_down)
-      fail(start, ", below the ", static_cast<std::int64_t>(fault->third),
-           " before it. Offsets must not go down.");
-    fail(start, ". The first must be 0, and the last the number of ", what, ", ", elements, ".");
-  }
-  return result;
 }
 
 }  // namespace detail

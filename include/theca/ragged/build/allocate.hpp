@@ -76,6 +76,17 @@ struct RaggedBuilder : Builder<Exec> {
         offsets, KOKKOS_LAMBDA(std::size_t row) { return sizes[row]; });
   }
 
+  /// A copy of offsets in another type, which can hold them.
+  template <std::integral To, std::integral From>
+  DualArray<To, Device> converted(const From* offsets, std::size_t size) const {
+    auto copy = part<To>("offsets", size);
+    To* const to = copy.data();
+    this->for_each(
+        "theca::convert_offsets", size,
+        KOKKOS_LAMBDA(std::size_t i) { to[i] = static_cast<To>(offsets[i]); });
+    return copy;
+  }
+
   /// A Ragged of one level.
   template <class T>
   Ragged<T, Device> finish(const DualArray<std::size_t, Device>& offsets,
