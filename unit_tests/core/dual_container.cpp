@@ -98,4 +98,12 @@ TEST(DualContainer, LivesAsLongAsItsViewsAndKernelCopies) {
   EXPECT_EQ(live_bytes("theca::cell"), before);
 }
 
+#ifndef __SANITIZE_ADDRESS__  // which ends the process instead
+TEST(DualArray, ReportsAFailedAllocation) {
+  using Array = detail::DualArray<int, DefaultDevice>;
+  EXPECT_TRUE(fails_with([] { Array({}, "theca::huge", std::size_t{1} << 45); },
+                         {"theca::huge needs 140737488355328 bytes"}));
+}
+#endif
+
 }  // namespace theca::test::containers

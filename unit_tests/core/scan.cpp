@@ -7,7 +7,8 @@ namespace theca::test::scans {
 const auto instance = [] { return Kokkos::DefaultExecutionSpace(); };
 
 KERNEL_TEST(Scan, SumsSizesInPlaceAtEveryTileEdge) {
-  for (const std::size_t count : {0, 1, 255, 256, 257, 513, 70'000, 1792 * 300, 1792 * 600 + 1}) {
+  for (const std::size_t count :
+       {0, 1, 512, 513, 1792, 1793, 2048, 70'000, 1792 * 300, 1792 * 600 + 1}) {
     std::vector<std::uint32_t> sizes(count + 1, 99), expected(count + 1, 0);
     for (std::size_t i = 0; i < count; ++i) {
       sizes[i + 1] = i * i % 7;

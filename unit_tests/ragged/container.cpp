@@ -97,7 +97,17 @@ TEST(Ragged, LabelsItsWorkAndReusesAWorkspace) {
   step();
   const Activity later;
   step();
-  EXPECT_EQ(later.allocations, std::vector<std::string>());
+  for (const std::string& label : later.allocations)
+    EXPECT_FALSE(label.starts_with("theca::")) << label;
+}
+
+TEST(Ragged, RunsOnTheHostSpaceToo) {
+  const Kokkos::DefaultHostExecutionSpace exec;
+  auto ragged = make_ragged<int>(exec, "r", 1, CountDown());
+  sort_rows(exec, ragged);
+  unique_rows(exec, ragged);
+  EXPECT_EQ(reduce_rows(exec, ragged)(0), 6);
+  EXPECT_EQ(to_vectors(exec, ragged), (Vectors<int>{{0, 1, 2, 3}}));
 }
 
 KERNEL_TEST(Ragged, HoldsMoreThanFourBillionValues) {

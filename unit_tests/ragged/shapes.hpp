@@ -26,15 +26,16 @@ inline Lengths random_lengths(std::size_t rows, std::size_t least, std::size_t m
 /// Empty, short, medium, long and skewed rows, and lengths around the sizes of the sort's tiles.
 inline std::vector<Lengths> shapes() {
   Lengths skewed = random_lengths(1500, 0, 6);
-  skewed[700] = 40'000;
+  skewed[700] = 70'000;
   skewed.insert(skewed.begin() + 900, 6000, 0);
   return {{},
           {0, 0, 0},
           {0, 2, 0, 3, 0},
+          random_lengths(2500, 0, 7),
           random_lengths(700, 0, 32),
           random_lengths(70, 20, 300),
           random_lengths(9, 900, 5000),
-          {1279, 1280, 1281, 0, 2816, 2817, 3839, 3840, 3841, 1, 4096, 4097, 7680, 7681, 8192},
+          {2816, 2817, 0, 3839, 3840, 3841, 1, 5888, 5889, 7680, 7681, 16384, 16385, 32769},
           skewed};
 }
 

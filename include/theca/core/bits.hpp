@@ -34,6 +34,11 @@ KOKKOS_FORCEINLINE_FUNCTION unsigned countl_zero(std::uint64_t x) {
 #endif
 }
 
+/// The number of zeros below the lowest set bit, of which there is one.
+KOKKOS_FORCEINLINE_FUNCTION unsigned countr_zero(std::uint64_t x) {
+  return 63 - countl_zero(x & (~x + 1));
+}
+
 /// The bytes of `from`, read as a `To`.
 template <class To, class From>
   requires(sizeof(To) == sizeof(From) && std::is_trivially_copyable_v<From> &&

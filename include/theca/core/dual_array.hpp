@@ -73,14 +73,7 @@ class DualArray {
     if (size > most_bytes / sizeof(T))
       fail(label, " would hold ", size, " elements of ", sizeof(T),
            " bytes, which is over the limit of 2^47 bytes. Check the sizes given.");
-    if (size == 0) return;
-    try {
-      device_ =
-          DeviceView(Kokkos::view_alloc(exec, Kokkos::WithoutInitializing, label), size + slack);
-    } catch (const std::exception&) {
-      fail(label, " needs ", size * sizeof(T), " bytes, which ", Memory::name(),
-           " memory does not have. Free some, or use a smaller input.");
-    }
+    if (size > 0) device_ = allocate<DeviceView>(label, size + slack, exec);
   }
 
   /// Shares a View's elements.
@@ -137,6 +130,16 @@ class DualArray {
   }
 
  private:
+  template <class View, class... Instance>
+  static View allocate(const std::string& label, std::size_t size, const Instance&... exec) {
+    try {
+      return View(Kokkos::view_alloc(exec..., Kokkos::WithoutInitializing, label), size);
+    } catch (const std::exception&) {
+      fail(label, " needs ", size * sizeof(T), " bytes, which ", View::memory_space::name(),
+           " memory does not have. Free some, or use a smaller input.");
+    }
+  }
+
   static T* aligned(Stored* address) {
     const std::size_t gap = slack * (-reinterpret_cast<std::uintptr_t>(address) % alignof(T));
     return reinterpret_cast<T*>(reinterpret_cast<char*>(address) + gap);
@@ -146,8 +149,7 @@ class DualArray {
     if constexpr (host_accessible<Device>)
       return device_;
     else
-      return typename Dual::t_host(
-          Kokkos::view_alloc(Kokkos::WithoutInitializing, "theca::host_half"), device_.size());
+      return allocate<typename Dual::t_host>("theca::host_half", device_.size());
   }
 
   DeviceView device_;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <theca/core/bits.hpp>
 #include <theca/core/kokkos.hpp>
 #include <theca/core/mailbox.hpp>
 
@@ -13,9 +14,7 @@ namespace theca::detail {
 /// A scan whose sum passes this gives a total of at least this, and never wraps around.
 inline constexpr std::uint64_t scan_ceiling = std::uint64_t{1} << 53;
 
-KOKKOS_INLINE_FUNCTION std::uint64_t capped(std::uint64_t sum) {
-  return sum < scan_ceiling ? sum : scan_ceiling;
-}
+KOKKOS_INLINE_FUNCTION std::uint64_t capped(std::uint64_t sum) { return min_of(sum, scan_ceiling); }
 
 /// The passes of a scan. Tiles are scanned apart, each leaving its sum in the entry that follows
 /// it; those entries are then scanned in place and added to the rest, so there is no workspace.
@@ -83,32 +82,49 @@ struct TiledScan {
         });
   }
 
-  void join_tiles(const Exec& exec) const {
+  /// Scans the sums of the tiles [first, end) in place, from `sum` on.
+  KOKKOS_FUNCTION void scan_sums(std::size_t first, std::size_t end, std::uint64_t sum) const {
+    for (std::size_t t = first; t < end; ++t) {
+      sum = capped(sum + offsets[end_of(t)]);
+      offsets[end_of(t)] = static_cast<Offset>(sum);
+    }
+    if (first < end && end == tiles) finish(sum);
+  }
+
+  /// Adds the sum before a tile to every `team_size`-th of its entries.
+  KOKKOS_FUNCTION void add_to_tile(std::size_t t, unsigned thread) const {
+    const Offset before = offsets[t * tile];
+    for (std::size_t i = t * tile + 1 + thread, end = end_of(t); i < end; i += team_size)
+      offsets[i] += before;
+  }
+
+  void join_tiles_by_threads(const Exec& exec) const {
     const TiledScan scan = *this;
-    constexpr unsigned threads = on_cpu ? 1 : 512;
+    fence(exec, "theca::scan");
+    scan_sums(0, tiles, 0);
+    Kokkos::parallel_for(
+        "theca::scan::add", Kokkos::RangePolicy<Exec>(exec, 1, tiles, Kokkos::ChunkSize(1)),
+        KOKKOS_LAMBDA(std::size_t t) { scan.add_to_tile(t, 0); });
+  }
+
+  void join_tiles_by_teams(const Exec& exec) const {
+    const TiledScan scan = *this;
+    constexpr unsigned threads = 512;
     Kokkos::parallel_for(
         "theca::scan::sums",
         Kokkos::TeamPolicy<Exec, Kokkos::LaunchBounds<threads>>(exec, 1, threads),
         KOKKOS_LAMBDA(const Team& team) {
-          const std::size_t share = (scan.tiles + threads - 1) / threads;
-          const std::size_t first = team.team_rank() * share;
-          const std::size_t end = first + share < scan.tiles ? first + share : scan.tiles;
+          const std::size_t share = ceil_div(scan.tiles, threads);
+          const std::size_t first = team.team_rank() * share,
+                            end = min_of(first + share, scan.tiles);
           std::uint64_t sum = 0;
           for (std::size_t t = first; t < end; ++t)
             sum = capped(sum + scan.offsets[scan.end_of(t)]);
-          sum = threads > 1 ? team.team_scan(sum) : 0;
-          for (std::size_t t = first; t < end; ++t) {
-            sum = capped(sum + scan.offsets[scan.end_of(t)]);
-            scan.offsets[scan.end_of(t)] = static_cast<Offset>(sum);
-          }
-          if (first < end && end == scan.tiles) scan.finish(sum);
+          scan.scan_sums(first, end, team.team_scan(sum));
         });
     Kokkos::parallel_for(
         "theca::scan::add", Teams(exec, tiles - 1, team_size), KOKKOS_LAMBDA(const Team& team) {
-          const std::size_t t = team.league_rank() + 1, end = scan.end_of(t);
-          const Offset before = scan.offsets[t * scan.tile];
-          for (std::size_t i = t * scan.tile + 1 + team.team_rank(); i < end; i += team_size)
-            scan.offsets[i] += before;
+          scan.add_to_tile(team.league_rank() + 1, team.team_rank());
         });
   }
 };
@@ -120,21 +136,21 @@ template <ExecutionSpace Exec, class SizeOf, std::unsigned_integral Offset>
 void queue_scan(const Exec& exec, std::size_t count, const SizeOf& size_of, Offset* offsets,
                 std::uint64_t* total = nullptr) {
   using Scan = TiledScan<Exec, Offset>;
-  std::size_t tile = 0;
+  const auto tiled = [&](std::size_t tile) {
+    return Scan{offsets, count, tile, std::max<std::size_t>(1, ceil_div(count, tile)), total};
+  };
   if constexpr (Scan::on_cpu) {
     constexpr std::size_t least_tile = 512;
-    tile = std::max(least_tile, count / exec.concurrency() + 1);
-  } else {
-    // Small tiles spread a short scan, whose `size_of` may be slow, over the whole GPU.
-    constexpr std::size_t long_scan = std::size_t{1} << 19;
-    tile = Scan::team_size * (count < long_scan ? 1 : Scan::per_thread);
-  }
-  const Scan scan{offsets, count, tile, std::max<std::size_t>(1, (count + tile - 1) / tile), total};
-  if constexpr (Scan::on_cpu)
+    const Scan scan = tiled(std::max(least_tile, count / exec.concurrency() + 1));
     scan.scan_tiles_by_threads(exec, size_of);
-  else
+    if (scan.tiles > 1) scan.join_tiles_by_threads(exec);
+  } else {
+    // Small tiles spread a scan of middling length, whose `size_of` may be slow, over the GPU.
+    constexpr std::size_t large_tile = Scan::team_size * Scan::per_thread, long_scan = 1 << 19;
+    const Scan scan = tiled(count > large_tile && count < long_scan ? Scan::team_size : large_tile);
     scan.scan_tiles_by_teams(exec, size_of);
-  if (scan.tiles > 1) scan.join_tiles(exec);
+    if (scan.tiles > 1) scan.join_tiles_by_teams(exec);
+  }
 }
 
 /// Like `queue_scan`, but waits for the sum and returns it.

@@ -94,8 +94,7 @@ struct MoveWord {
         if (word & mine) new (place + popcount(word & (mine - 1))) Value(from[first + bit]);
       }
     } else {
-      for (; word != 0; word &= word - 1)
-        new (place++) Value(from[first + 63 - countl_zero(word & -word)]);
+      for (; word != 0; word &= word - 1) new (place++) Value(from[first + countr_zero(word)]);
     }
   }
 };

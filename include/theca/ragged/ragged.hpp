@@ -31,6 +31,9 @@ class Ragged : public detail::DualContainer<Ragged<T, Device>, detail::ContentsO
                     !std::is_array_v<value_type>,
                 "theca: the values of a Ragged must be trivially copyable, and not const or a C "
                 "array. For rows of rows, use Ragged<Ragged<T>>.");
+  static_assert(std::is_same_v<Device, typename Device::execution_space::device_type>,
+                "theca: the Device of a Ragged is the device_type of an execution space, such as "
+                "Kokkos::Cuda::device_type.");
 
   using Base::Base;
 

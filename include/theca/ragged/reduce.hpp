@@ -26,13 +26,6 @@ concept Combines = requires(const F& combine, const Result& part) {
 
 namespace detail {
 
-struct Itself {
-  template <class T>
-  KOKKOS_FUNCTION T operator()(const T& value) const {
-    return value;
-  }
-};
-
 /// Each warp reduces the rows that end in its stretch, from where the stretch starts. What it has
 /// of a row that goes on is joined to that row's result afterwards.
 template <class Value, class Result, class Combine, class Transform>
@@ -41,6 +34,12 @@ struct RowReduction {
     std::size_t row;
     Result part;
   };
+  /// The positions [first, end) of a row.
+  struct Part {
+    std::size_t row, first, end;
+  };
+  /// A lane reduces a part up to this long alone. The warp shares a longer one in chunks.
+  static constexpr unsigned longest_alone = 96, chunk = 8;
 
   RowIndex index;
   const Value* values;
@@ -50,28 +49,55 @@ struct RowReduction {
   Combine combine;
   Transform transform;
 
+  KOKKOS_FUNCTION Result reduce_alone(const Part& part) const {
+    const Value* const row = values + index.offsets[part.row];
+    Result result = identity;
+    // A stretch is at most 2^30 long.
+    const auto count = static_cast<unsigned>(part.end - part.first);
+    for (unsigned i = 0; i < count; ++i) {
+      const std::size_t position = part.first + i;
+      const Result term = call_on_value(transform, part.row, position, row[position]);
+      result = combine(result, term);
+    }
+    return result;
+  }
+
+  template <class Team>
+  KOKKOS_FUNCTION Result reduce_together(const Team& team, const Part& part) const {
+    Result result = identity;
+    for (std::size_t first = part.first; first < part.end; first += Team::lanes * chunk) {
+      const std::size_t own = min_of(first + team.lane() * chunk, part.end);
+      Result sum = reduce_alone({part.row, own, min_of(own + chunk, part.end)});
+      THECA_UNROLL
+      for (unsigned step = 1; step < Team::lanes; step *= 2) {
+        const Result above = team.shuffle(sum, team.lane() + step);
+        if (team.lane() % (2 * step) == 0) sum = combine(sum, above);
+      }
+      result = combine(result, team.shuffle(sum, 0));
+    }
+    return result;
+  }
+
   template <class Team>
   KOKKOS_FUNCTION void run(const Team& team, std::size_t stretch, PathPoint start,
                            PathPoint end) const {
-    const unsigned lane = team.lane();
-    Result carried = identity;
-    walk(team, index, start, end, [&](const Visit& visit) {
-      Result part = identity;
-      if (visit.active)
-        part = call_on_value(transform, visit.row, visit.position, values[visit.element]);
-      const auto reach =
-          visit.active ? static_cast<unsigned>(min_of<std::size_t>(visit.position, lane)) : 0;
-      if (lane == 0) part = combine(carried, part);
-      THECA_UNROLL
-      for (unsigned step = 1; step < Team::lanes; step *= 2) {
-        const Result below = team.shuffle(part, lane - step);
-        if (step <= reach) part = combine(below, part);
+    for (std::size_t first_row = start.row; first_row <= end.row; first_row += Team::lanes) {
+      const std::size_t row = first_row + team.lane();
+      Part part{min_of(row, index.rows), 0, 0};
+      if (row <= end.row && row < index.rows) {
+        part.first = row == start.row ? start.element - index.offsets[row] : 0;
+        part.end = min_of(index.offsets[row + 1], end.element) - index.offsets[row];
       }
-      const bool ends_row = visit.active && visit.element + 1 == index.offsets[visit.row + 1];
-      if (ends_row) results[visit.row] = part;
-      carried = team.shuffle(ends_row ? identity : part, popcount(team.ballot(visit.active)) - 1);
-    });
-    if (lane == 0) unfinished[stretch] = {end.row, carried};
+      const bool is_long = Team::on_gpu && part.end - part.first > longest_alone;
+      Result result = is_long ? identity : reduce_alone(part);
+      for (unsigned left = team.ballot(is_long); left != 0; left &= left - 1) {
+        const unsigned owner = countr_zero(left);
+        const Result whole = reduce_together(team, team.shuffle(part, owner));
+        if (team.lane() == owner) result = whole;
+      }
+      if (row < end.row) results[row] = result;
+      if (row == end.row) unfinished[stretch] = {row, result};
+    }
   }
 
   KOKKOS_FUNCTION void join(std::size_t stretch, std::size_t stretches) const {
@@ -91,7 +117,7 @@ struct RowReduction {
 /// order. `combine` is associative and `identity`, the result of an empty row, changes nothing.
 template <class T, KokkosDevice Device, detail::Viewable Result = detail::ValueOf<T>,
           Combines<Result> Combine = Plus,
-          TakesValue<const detail::ValueOf<T>> Transform = detail::Itself>
+          TakesValue<const detail::ValueOf<T>> Transform = Identity>
 Kokkos::View<Result*, Device> reduce_rows(const detail::ExecOf<Device>& exec,
                                           const Ragged<T, Device>& ragged,
                                           const Result& identity = {}, const Combine& combine = {},
@@ -113,19 +139,16 @@ Kokkos::View<Result*, Device> reduce_rows(const detail::ExecOf<Device>& exec,
   const Reduction reduction{
       index,    contents.values.data(), results.data(), unfinished.data(), identity, combine,
       transform};
-  builder.for_each(
-      "theca::reduce_rows::start", index.rows,
-      KOKKOS_LAMBDA(std::size_t row) { reduction.results[row] = reduction.identity; });
   detail::run_stretches("theca::reduce_rows::walk", exec, stretches, reduction);
   builder.for_each(
-      "theca::reduce_rows::join", stretches.count,
+      "theca::reduce_rows::join", stretches.count > 1 ? stretches.count : 0,
       KOKKOS_LAMBDA(std::size_t stretch) { reduction.join(stretch, stretches.count); });
   return results.view();
 }
 
 template <class T, KokkosDevice Device, detail::Viewable Result = detail::ValueOf<T>,
           Combines<Result> Combine = Plus,
-          TakesValue<const detail::ValueOf<T>> Transform = detail::Itself>
+          TakesValue<const detail::ValueOf<T>> Transform = Identity>
 Kokkos::View<Result*, Device> reduce_rows(const Ragged<T, Device>& ragged,
                                           const Result& identity = {}, const Combine& combine = {},
                                           const Transform& transform = {},

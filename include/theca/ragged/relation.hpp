@@ -40,6 +40,14 @@ struct Equal {
   }
 };
 
+/// Its argument.
+struct Identity {
+  template <class T>
+  KOKKOS_FUNCTION T operator()(const T& value) const {
+    return value;
+  }
+};
+
 /// `a + b`.
 struct Plus {
   template <class T>

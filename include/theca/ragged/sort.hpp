@@ -19,49 +19,50 @@ namespace theca {
 namespace detail {
 
 template <ExecutionSpace Exec, SortsDirectly Items>
-void sort_items(const Builder<Exec>& builder, const RowIndex& index, const Items& items) {
+void sort_items(const Builder<Exec>& builder, const RowIndex& index, Items items) {
   using Plan = SortPlan<Exec, Items>;
   const Exec& exec = builder.exec;
-  const unsigned rounds = index.elements <= Plan::tile ? 0 : Plan::rounds(longest_row(exec, index));
-  if (rounds == 0) return sort_pieces(exec, Plan{items, index, nullptr});
+  const std::size_t longest =
+      index.elements <= Plan::tile ? index.elements : longest_row(exec, index);
+  if constexpr (Plan::Team::on_gpu)
+    if (longest <= longest_tiny_row && index.elements <= index.rows * longest_tiny_row / 2)
+      return sort_tiny_rows(builder, index, items);
+  if (longest <= Plan::tile) return sort_pieces(exec, Plan{items, index});
 
-  const auto spare =
-      builder.template array<typename Items::Item>("theca::sort_rows::spare", index.elements);
+  const auto spare = items.add_spare(builder, index.elements);
   const auto tiles = builder.template array<LongRowTile>("theca::sort_rows::tiles",
                                                          2 * index.elements / Plan::tile);
   const std::size_t tile_count = list_tiles<Plan>(exec, index, tiles.data());
-  const Plan plan{items, index, spare.data()};
+  const Plan plan{items, index};
   sort_pieces(exec, plan);
-  for (unsigned round = 0; round < rounds; ++round)
+  for (unsigned round = 0; round < Plan::rounds(longest); ++round)
     merge_round(builder, MergeRound<Plan>{plan, tiles.data(), round}, tile_count);
 }
 
-/// Moves each `values[order[i]]` to `values[i]`, by way of `spare`.
-template <ExecutionSpace Exec, class T>
-void permute(const Builder<Exec>& builder, const std::size_t* order, std::size_t count, T* values,
-             T* spare) {
-  builder.for_each(
-      "theca::sort_rows::permute", count,
-      KOKKOS_LAMBDA(std::size_t i) { new (spare + i) T(values[order[i]]); });
-  using Memory = typename Exec::memory_space;
-  copy_bytes<Memory, Memory>(builder.exec, values, spare, count * sizeof(T));
-}
-
-/// For large items: sorts the numbers of the elements, and then moves each array once.
-template <ExecutionSpace Exec, class Key, class Compare, class Value>
-void sort_by_numbers(const Builder<Exec>& builder, const RowIndex& index,
-                     const KeyItems<Key, Compare>& keys, Value* values) {
-  const std::size_t count = index.elements;
-  const auto numbers = builder.template array<std::size_t>("theca::sort_rows::order", count);
+/// For large items: the numbers of the elements in sorted order, by which each array moves once.
+template <ExecutionSpace Exec, class Key, class Compare>
+DualArray<std::size_t, typename Exec::device_type> sorted_order(
+    const Builder<Exec>& builder, const RowIndex& index, const KeyItems<Key, Compare>& keys) {
+  auto numbers = builder.template array<std::size_t>("theca::sort_rows::order", index.elements);
   std::size_t* const order = numbers.data();
   builder.for_each(
-      "theca::sort_rows::number", count, KOKKOS_LAMBDA(std::size_t i) { order[i] = i; });
-  sort_items(builder, index, KeyItems<std::size_t, ByKeyAt<Key, Compare>>{order, {{keys}}});
-  const auto spare_keys = builder.template array<Key>("theca::sort_rows::spare", count);
-  const auto spare_values =
-      builder.template array<Value>("theca::sort_rows::spare", values ? count : 0);
-  permute(builder, order, count, keys.keys, spare_keys.data());
-  if (values) permute(builder, order, count, values, spare_values.data());
+      "theca::sort_rows::number", index.elements, KOKKOS_LAMBDA(std::size_t i) { order[i] = i; });
+  sort_items(builder, index, KeyItems<std::size_t, ByKeyAt<Key, Compare>>{{order}, {{keys}}});
+  return numbers;
+}
+
+/// Moves the element `order[i]` to i.
+template <ExecutionSpace Exec, class T>
+void permute(const Builder<Exec>& builder,
+             const DualArray<std::size_t, typename Exec::device_type>& order,
+             SortedArray<T> array) {
+  const auto spare = array.add_spare(builder, order.size());
+  const std::size_t* const source = order.data();
+  builder.for_each(
+      "theca::sort_rows::permute", order.size(),
+      KOKKOS_LAMBDA(std::size_t i) { new (array.spare + i) T(array.home[source[i]]); });
+  using Memory = typename Exec::memory_space;
+  copy_bytes<Memory, Memory>(builder.exec, array.home, array.spare, order.size() * sizeof(T));
 }
 
 }  // namespace detail
@@ -74,11 +75,11 @@ void sort_rows(const detail::ExecOf<Device>& exec, Ragged<T, Device>& ragged,
   using Key = detail::ValueOf<T>;
   const detail::Builder<detail::ExecOf<Device>> builder{exec, workspace};
   const auto& contents = detail::Internals::write(ragged);
-  const detail::KeyItems<Key, Compare> keys{contents.values.data(), {less}};
+  const detail::KeyItems<Key, Compare> keys{{contents.values.data()}, {less}};
   if constexpr (detail::SortsDirectly<detail::KeyItems<Key, Compare>>)
     detail::sort_items(builder, contents.last_level(), keys);
   else
-    detail::sort_by_numbers(builder, contents.last_level(), keys, static_cast<Key*>(nullptr));
+    detail::permute(builder, detail::sorted_order(builder, contents.last_level(), keys), keys.keys);
 }
 
 template <class T, KokkosDevice Device, Relation<detail::ValueOf<T>> Compare = Less>
@@ -96,12 +97,16 @@ void sort_rows_by_key(const detail::ExecOf<Device>& exec, Ragged<K, Device>& key
   const detail::Builder<detail::ExecOf<Device>> builder{exec, workspace};
   detail::require_same_shape(exec, keys, values);
   const auto& contents = detail::Internals::write(keys);
-  const Items items{{contents.values.data(), {less}},
-                    detail::Internals::write(values).values.data()};
-  if constexpr (detail::SortsDirectly<Items>)
+  const auto& moved = detail::Internals::write(values).values;
+  const Items items{{{contents.values.data()}, {less}}, {moved.data()}};
+  if constexpr (detail::SortsDirectly<Items>) {
     detail::sort_items(builder, contents.last_level(), items);
-  else
-    detail::sort_by_numbers(builder, contents.last_level(), items.keys, items.values);
+  } else {
+    const auto order = detail::sorted_order(builder, contents.last_level(), items.keys);
+    detail::permute(builder, order, items.keys.keys);
+    if (static_cast<void*>(moved.data()) != contents.values.data())
+      detail::permute(builder, order, items.values);
+  }
 }
 
 template <class K, class V, KokkosDevice Device, Relation<detail::ValueOf<K>> Compare = Less>

@@ -26,35 +26,49 @@ struct Stretches {
   template <ExecutionSpace Exec>
   Stretches(const Exec& exec, const RowIndex& rows, unsigned threads, std::size_t shortest)
       : index(rows) {
-    constexpr std::size_t waves = 8, longest = std::size_t{1} << 30;
-    const std::size_t path = rows.elements == 0 ? 0 : rows.rows + rows.elements;
+    constexpr std::size_t waves = 4, longest = std::size_t{1} << 30;
+    const std::size_t path = rows.rows + rows.elements;
     const std::size_t groups = ceil_div(exec.concurrency(), threads);
     length = std::clamp(ceil_div(path, groups * waves), shortest, longest);
     count = ceil_div(path, length);
   }
 
-  KOKKOS_FUNCTION PathPoint start_of(std::size_t stretch) const {
-    if (stretch >= count) return {index.rows, index.elements};
-    const std::size_t distance = stretch * length;
-    const auto has_ended = [&](std::size_t row) { return index.offsets[row + 1] + row < distance; };
-    const std::size_t row = bisect(std::size_t{0}, min_of(index.rows, distance), has_ended);
-    return {row, distance - row};
-  }
-
-  /// The start and the end of a stretch. All lanes of a warp call it, and search side by side.
+  /// The start and the end of a stretch. All lanes of a warp call it.
   template <class Team>
   KOKKOS_FUNCTION void find(const Team& team, std::size_t stretch, PathPoint& start,
                             PathPoint& end) const {
-    const PathPoint found = start_of(stretch + team.lane() % 2);
-    start = team.shuffle(found, 0);
-    end = Team::lanes > 1 ? team.shuffle(found, 1) : start_of(stretch + 1);
+    if constexpr (Team::on_gpu) {
+      // Each half of the warp looks for one of them, and finds a hexadecimal digit of its row in
+      // each round.
+      const unsigned half = team.lane() / 16, digit = team.lane() % 16;
+      const std::size_t distance = distance_to(stretch + half);
+      std::size_t row = 0;
+      for (int shift = (63 - static_cast<int>(countl_zero(index.rows))) / 4 * 4; shift >= 0;
+           shift -= 4) {
+        const std::size_t probe = row + (std::size_t{digit + 1} << shift) - 1;
+        const unsigned ended = team.ballot(probe < index.rows && ends_before(probe, distance));
+        row += std::size_t{popcount(ended >> 16 * half & 0xffffU)} << shift;
+      }
+      start = team.shuffle(PathPoint{row, distance - row}, 0);
+      end = team.shuffle(PathPoint{row, distance - row}, 16);
+    } else {
+      start = point_at(distance_to(stretch));
+      end = point_at(distance_to(stretch + 1));
+    }
   }
-};
 
-/// One lane's element in a step of a walk. Lanes past the end are not `active`.
-struct Visit {
-  bool active;
-  std::size_t row, position, element;  // its position in the row, and among all elements
+ private:
+  KOKKOS_FUNCTION std::size_t distance_to(std::size_t stretch) const {
+    return min_of(stretch * length, index.rows + index.elements);
+  }
+  KOKKOS_FUNCTION bool ends_before(std::size_t row, std::size_t distance) const {
+    return index.offsets[row + 1] + row < distance;
+  }
+  KOKKOS_FUNCTION PathPoint point_at(std::size_t distance) const {
+    const std::size_t row =
+        bisect(std::size_t{0}, index.rows, [&](std::size_t r) { return ends_before(r, distance); });
+    return {row, distance - row};
+  }
 };
 
 template <ExecutionSpace Exec>
@@ -89,45 +103,39 @@ void run_stretches(const char* label, const Exec& exec, const Stretches& stretch
                StretchKernel<Exec, Task>{stretches, task});
 }
 
-/// Takes a warp through the elements from `start` to `end`, with consecutive elements on
-/// consecutive lanes. All lanes call `step(visit)` together.
-template <class Team, class Step>
-KOKKOS_FORCEINLINE_FUNCTION void walk(const Team& team, const RowIndex& index, PathPoint start,
-                                      PathPoint end, const Step& step) {
-  constexpr unsigned lanes = Team::lanes;
-  const unsigned lane = team.lane();
-  // Each lane holds the bounds of one row, counted from `element`, and the next are on their way.
-  const auto end_of = [&](std::size_t row) { return index.offsets[min_of(row + 1, index.rows)]; };
-  std::size_t row = start.row, element = start.element;
-  std::size_t passed = element - index.offsets[row], next_end = end_of(row + lane);
-  for (; element < end.element; row += lanes, passed = 0) {
-    const auto stop = static_cast<unsigned>(min_of(next_end, end.element) - element);
-    next_end = end_of(row + lanes + lane);
-    const unsigned stop_below = team.shuffle(stop, lane - 1);
-    const unsigned begin = lane == 0 ? 0 : stop_below, total = team.shuffle(stop, lanes - 1);
-    for (unsigned first = 0; first < total; first += lanes) {
-      const unsigned i = first + lane;
-      unsigned owner = 0;
-      THECA_UNROLL
-      for (unsigned half = lanes / 2; half > 0; half /= 2)
-        if (team.shuffle(stop, owner + half - 1) <= i) owner += half;
-      const std::size_t position = (owner == 0 ? passed : 0) + (i - team.shuffle(begin, owner));
-      step(Visit{i < total, row + owner, position, element + i});
-    }
-    element += total;
-  }
-}
-
+/// Takes a warp through the elements of its stretch, with consecutive ones on consecutive lanes.
 template <class F>
 struct VisitEach {
   RowIndex index;
   F f;
 
+  KOKKOS_FUNCTION std::size_t end_of(std::size_t row) const {
+    return index.offsets[min_of(row + 1, index.rows)];
+  }
+
   template <class Team>
   KOKKOS_FUNCTION void run(const Team& team, std::size_t, PathPoint start, PathPoint end) const {
-    walk(team, index, start, end, [&](const Visit& visit) {
-      if (visit.active) f(visit.row, visit.position, visit.element);
-    });
+    constexpr unsigned lanes = Team::lanes;
+    const unsigned lane = team.lane();
+    std::size_t row = start.row, element = start.element;
+    std::size_t passed = element - index.offsets[row], next_end = end_of(row + lane);
+    for (; element < end.element; row += lanes, passed = 0) {
+      // Each lane holds the bounds of one row, counted from `element`. The next are on their way.
+      const auto stop = static_cast<unsigned>(min_of(next_end, end.element) - element);
+      next_end = end_of(row + lanes + lane);
+      const unsigned stop_below = team.shuffle(stop, lane - 1);
+      const unsigned begin = lane == 0 ? 0 : stop_below, total = team.shuffle(stop, lanes - 1);
+      for (unsigned first = 0; first < total; first += lanes) {
+        const unsigned i = first + lane;
+        unsigned owner = 0;
+        THECA_UNROLL
+        for (unsigned half = lanes / 2; half > 0; half /= 2)
+          if (team.shuffle(stop, owner + half - 1) <= i) owner += half;
+        const std::size_t position = (owner == 0 ? passed : 0) + (i - team.shuffle(begin, owner));
+        if (i < total) f(row + owner, position, element + i);
+      }
+      element += total;
+    }
   }
 };
 

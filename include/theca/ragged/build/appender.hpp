@@ -71,8 +71,6 @@ template <class T, KokkosDevice Device = DefaultDevice>
 class Appender {
  public:
   using execution_space = typename Device::execution_space;
-  static_assert(std::same_as<Device, typename execution_space::device_type>,
-                "theca: the Device of an Appender is the device_type of an execution space.");
 
   /// `capacity` is one integer for all rows, or a callback that gives that of a row.
   template <class Capacity>

@@ -135,7 +135,8 @@ detail::RaggedOn<detail::InputElement<ValueArray>, Exec> make_ragged_from_pairs(
   const auto placed = builder.template part<T>("values", count);
   const detail::PairPlacement<detail::InputElement<RowArray>, T> placement{
       numbers.data, input.data, count, rows, offsets.data() + 1, placed.data()};
-  if (exec.concurrency() == 1)
+  constexpr std::size_t few = 1 << 16;
+  if (detail::host_accessible<Exec> && (exec.concurrency() == 1 || count < few))
     placement.in_one_thread(builder);
   else if (count > 0)
     placement.by_sorting(builder);

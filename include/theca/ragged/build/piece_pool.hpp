@@ -14,14 +14,13 @@ struct PieceOwner {
   std::uint32_t stream, rank;
 };
 
-/// Pieces of `2^shift` values, which threads take as they need them.
+/// Pieces of one size, which threads take as they need them.
 template <class T>
 struct PiecePool {
   T* values;
   PieceOwner* owners;
   std::size_t* taken;
-  std::size_t pieces;
-  unsigned shift;
+  std::size_t pieces, piece_size;
 };
 
 /// The pieces that one thread has filled, in order.
@@ -37,7 +36,7 @@ class PieceStream {
     if (piece >= pool_.pieces) return {};
     pool_.owners[piece] = owner_;
     ++owner_.rank;
-    return {pool_.values + (piece << pool_.shift), std::size_t{1} << pool_.shift};
+    return {pool_.values + piece * pool_.piece_size, pool_.piece_size};
   }
 
  private:

@@ -4,6 +4,7 @@
 #include <theca/core/error.hpp>
 #include <theca/core/kokkos.hpp>
 #include <theca/core/span.hpp>
+#include <theca/core/team.hpp>
 #include <theca/core/workspace.hpp>
 #include <theca/ragged/build/allocate.hpp>
 #include <theca/ragged/build/piece_pool.hpp>
@@ -43,15 +44,27 @@ struct SinglePass {
       room = emit.unused();
     }
   }
+};
 
-  KOKKOS_FUNCTION void place(std::size_t slot, T* values) const {
-    const std::size_t piece = slot >> pool.shift;
+/// A warp copies each piece to its place.
+template <ExecutionSpace Exec, class T>
+struct PlacePieces {
+  using Team = detail::Team<Exec, 256>;
+  struct Scratch {};
+  SinglePass<T> pass;
+  T* values;
+
+  KOKKOS_FUNCTION void operator()(const Team& team, Scratch&) const {
+    const PiecePool<T>& pool = pass.pool;
+    const std::size_t piece = team.index * Team::warps + team.warp();
     if (piece >= *pool.taken) return;
     const PieceOwner owner = pool.owners[piece];
-    const std::size_t in_stream =
-        slot - (piece << pool.shift) + (std::size_t{owner.rank} << pool.shift);
-    const std::size_t element = offsets[first_row(owner.stream)] + in_stream;
-    if (element < offsets[first_row(owner.stream + 1)]) new (values + element) T(pool.values[slot]);
+    const std::size_t first =
+        pass.offsets[pass.first_row(owner.stream)] + owner.rank * pool.piece_size;
+    const std::size_t count =
+        min_of(pass.offsets[pass.first_row(owner.stream + 1)] - first, pool.piece_size);
+    for (std::size_t i = team.lane(); i < count; i += Team::lanes)
+      new (values + first + i) T(pool.values[piece * pool.piece_size + i]);
   }
 };
 
@@ -72,17 +85,21 @@ detail::RaggedOn<T, Exec> make_ragged_once(const Exec& exec, const std::string& 
   if (capacity > detail::most_in_ragged)
     detail::fail("\"", label, "\" was given the capacity ", static_cast<std::int64_t>(capacity),
                  ". Give one from 0 to 2^44.");
-  const std::size_t rows_per_stream = std::max<std::size_t>(1, ceil_div(rows, exec.concurrency()));
+  // Taking a piece is an atomic operation on one counter, and each stream leaves part of a piece
+  // unfilled. So there are few streams, and pieces are an eighth of a stream's share.
+  using Place = detail::PlacePieces<Exec, T>;
+  const std::size_t most_streams =
+      Place::Team::on_gpu ? exec.concurrency() / 2 : exec.concurrency();
+  const std::size_t rows_per_stream = std::max<std::size_t>(1, ceil_div(rows, most_streams));
   const std::size_t streams = ceil_div(rows, rows_per_stream);
-  // Each stream leaves up to a piece unfilled, so pieces are a small part of a stream's share.
   const std::size_t share = capacity / std::max<std::size_t>(1, streams);
-  const unsigned shift = std::bit_width(std::clamp<std::size_t>(share / 16, 8, 1 << 14)) - 1;
-  const std::size_t pieces = (capacity >> shift) + streams;
+  const std::size_t piece_size = std::bit_floor(std::clamp<std::size_t>(share / 8, 4, 1 << 14));
+  const std::size_t pieces = capacity / piece_size + streams;
 
-  const auto pooled = builder.template part<T>("pool", pieces << shift);
+  const auto pooled = builder.template part<T>("pool", pieces * piece_size);
   const auto owners = builder.template part<detail::PieceOwner>("pool_owners", pieces);
   const auto taken = builder.template zeros<std::size_t>("theca::make_ragged_once::taken", 1);
-  const detail::SinglePass<T> pass{{pooled.data(), owners.data(), taken.data(), pieces, shift},
+  const detail::SinglePass<T> pass{{pooled.data(), owners.data(), taken.data(), pieces, piece_size},
                                    offsets.data(),
                                    rows,
                                    rows_per_stream};
@@ -95,10 +112,9 @@ detail::RaggedOn<T, Exec> make_ragged_once(const Exec& exec, const std::string& 
     detail::fail("the rows of \"", label, "\" emitted ", count, " values, but its capacity is ",
                  capacity, ". Give make_ragged_once a larger one.");
   const auto values = builder.template part<T>("values", count);
-  T* const result = values.data();
-  builder.for_each(
-      "theca::make_ragged_once::place", ((count >> shift) + streams) << shift,
-      KOKKOS_LAMBDA(std::size_t slot) { pass.place(slot, result); });
+  detail::launch_teams("theca::make_ragged_once::place", exec,
+                       ceil_div(count / piece_size + streams, Place::Team::warps),
+                       Place{pass, values.data()});
   return builder.finish(offsets, values);
 }
 

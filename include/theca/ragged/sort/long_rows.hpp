@@ -5,6 +5,7 @@
 #include <theca/core/kokkos.hpp>
 #include <theca/core/team.hpp>
 #include <theca/core/workspace.hpp>
+#include <theca/ragged/sort/alone.hpp>
 #include <theca/ragged/sort/merge.hpp>
 #include <theca/ragged/sort/plan.hpp>
 
@@ -43,7 +44,7 @@ struct MergeRound {
     LongRowTile& own = tiles[t];
     if (round >= Plan::rounds(own.row_length)) return;
     const bool from_spare = Plan::is_in_spare(own.row_length, round);
-    const auto at = [&](std::size_t element) { return plan.load(from_spare, element); };
+    const auto at = [&](std::size_t element) { return plan.items.load(element, from_spare); };
     const auto runs = runs_of(own);
     const std::size_t position = own.row_begin + own.rank * tile;
     own.left = runs.split(plan.items, position, at);
@@ -71,10 +72,11 @@ struct MergeRound {
     const unsigned middle = copies ? count : static_cast<unsigned>(own.left_end - own.left);
     const std::size_t right = runs.right_of(left, position) - middle;
     Plan::gather(team, count, scratch.tiles[0].items(), [&](unsigned i) {
-      return plan.load(from_spare, (i < middle ? left : right) + i);
+      return plan.items.load((i < middle ? left : right) + i, from_spare);
     });
     const Item* const merged = merge(team, scratch, {0, middle, count});
-    Plan::share(team, count, [&](unsigned i) { plan.store(!from_spare, position + i, merged[i]); });
+    Plan::share(team, count,
+                [&](unsigned i) { plan.items.store(position + i, merged[i], !from_spare); });
   }
 
   KOKKOS_FUNCTION Item* merge(const Team& team, Scratch& scratch, RunPair<unsigned> runs) const {

@@ -62,14 +62,14 @@ KOKKOS_FORCEINLINE_FUNCTION void run_network(const Items& items, Item (&run)[Siz
    ...);
 }
 
-/// Loads `count` items into registers, and sorts them there.
-template <class Items, class Item, unsigned Size>
-KOKKOS_FORCEINLINE_FUNCTION void load_sorted(const Items& items, const Item* from, unsigned count,
+/// Sorts `at(i)` for each i below `count`, or the first `Size` of them, into registers.
+template <class Items, class At, class Item, unsigned Size>
+KOKKOS_FORCEINLINE_FUNCTION void load_sorted(const Items& items, const At& at, unsigned count,
                                              Item (&run)[Size]) {
   Item filler{};
   if constexpr (PlainCodes<Items>) filler = ~filler;
   THECA_UNROLL
-  for (unsigned i = 0; i < Size; ++i) run[i] = i < count ? from[i] : filler;
+  for (unsigned i = 0; i < Size; ++i) run[i] = i < count ? at(i) : filler;
   constexpr bool stable = !PlainCodes<Items>;
   run_network<stable>(items, run, count,
                       std::make_integer_sequence<unsigned, network_steps<Size, stable>>());
@@ -80,6 +80,15 @@ KOKKOS_FORCEINLINE_FUNCTION void store_run(const Item (&run)[Size], unsigned cou
   THECA_UNROLL
   for (unsigned i = 0; i < Size; ++i)
     if (i < count) to[i] = run[i];
+}
+
+/// Sorts the first `count` items in place, or the first `Size` if there are more.
+template <unsigned Size, class Items, class Item>
+KOKKOS_FORCEINLINE_FUNCTION void sort_run(const Items& items, Item* first, unsigned count) {
+  Item run[Size];
+  load_sorted(
+      items, [first](unsigned i) { return first[i]; }, count, run);
+  store_run(run, count, first);
 }
 
 /// Two sorted runs side by side: [first, middle) and [middle, end).
@@ -109,20 +118,6 @@ struct RunPair {
 template <class Index>
 KOKKOS_FUNCTION RunPair<Index> runs_at(Index first, Index width, Index end) {
   return {first, min_of(first + width, end), min_of(first + 2 * width, end)};
-}
-
-/// Merges a whole pair of runs into the same places of `to`, without branches on the items.
-template <class Items, class Item>
-KOKKOS_FUNCTION void merge_runs(const Items& items, Item* from, RunPair<unsigned> runs, Item* to) {
-  unsigned left = runs.first, right = runs.middle, out = runs.first;
-  while (left < runs.middle && right < runs.end) {
-    const bool take_right = items.less(from[right], from[left]);
-    to[out++] = from[take_right ? right : left];
-    right += take_right;
-    left += !take_right;
-  }
-  while (left < runs.middle) to[out++] = from[left++];
-  while (right < runs.end) to[out++] = from[right++];
 }
 
 /// Merges the `Size` items of a pair of runs that start at `position` into registers. `from` is

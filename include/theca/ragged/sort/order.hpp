@@ -4,14 +4,17 @@
 
 #include <theca/core/bits.hpp>
 #include <theca/core/kokkos.hpp>
+#include <theca/core/workspace.hpp>
 #include <theca/ragged/relation.hpp>
 
+#include <algorithm>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
 #include <limits>
 #include <type_traits>
+#include <utility>
 
 namespace theca::detail {
 
@@ -78,19 +81,47 @@ struct Order<Key, Compare> {
       std::floating_point<Key> ? (Code{1} << (std::numeric_limits<Key>::digits - 1)) - 1 : 0;
 };
 
+/// An array being sorted, and the spare one that long rows go back and forth to.
+template <class T>
+struct SortedArray {
+  T* home;
+  T* spare = nullptr;
+
+  KOKKOS_FUNCTION T& at(std::size_t element, bool in_spare) const {
+    return (in_spare ? spare : home)[element];
+  }
+
+  /// Gives the owner of the spare array.
+  template <ExecutionSpace Exec>
+  auto add_spare(const Builder<Exec>& builder, std::size_t size) {
+    auto array = builder.template array<T>("theca::sort_rows::spare", size);
+    spare = array.data();
+    return array;
+  }
+};
+
 /// The keys alone.
 template <class Key, class Compare>
 struct KeyItems {
-  using Item = typename Order<Key, Compare>::Code;
+  using Code = typename Order<Key, Compare>::Code;
+  using Item = Code;
   static constexpr bool is_numeric = Order<Key, Compare>::is_numeric;
-  Key* keys;
+  SortedArray<Key> keys;
   Order<Key, Compare> order;
 
-  KOKKOS_FUNCTION Item load(std::size_t element) const { return order.encode(keys[element]); }
-  KOKKOS_FUNCTION void store(std::size_t element, const Item& item) const {
-    keys[element] = order.decode(item);
+  KOKKOS_FUNCTION Item load(std::size_t element, bool from_spare = false) const {
+    return order.encode(keys.at(element, from_spare));
   }
+  KOKKOS_FUNCTION void store(std::size_t element, const Item& item, bool to_spare = false) const {
+    keys.at(element, to_spare) = order.decode(item);
+  }
+  KOKKOS_FUNCTION static Code code_of(const Item& item) { return item; }
   KOKKOS_FUNCTION bool less(const Item& a, const Item& b) const { return order.less(a, b); }
+
+  template <ExecutionSpace Exec>
+  auto add_spare(const Builder<Exec>& builder, std::size_t size) {
+    return keys.add_spare(builder, size);
+  }
 };
 
 /// Keys, each with a value from another array.
@@ -98,24 +129,30 @@ template <class Key, class Value, class Compare>
 struct PairItems {
   using Code = typename Order<Key, Compare>::Code;
   /// A pair of words moves in one instruction.
-  struct alignas(sizeof(Code) == 4 && sizeof(Value) == 4 ? 8
-                                                         : 1) alignas(Code) alignas(Value) Item {
+  struct alignas(std::max({sizeof(Code) == 4 && sizeof(Value) == 4 ? std::size_t{8} : 1,
+                           alignof(Code), alignof(Value)})) Item {
     Code code;
     Value value;
   };
   static constexpr bool is_numeric = Order<Key, Compare>::is_numeric;
   KeyItems<Key, Compare> keys;
-  Value* values;
+  SortedArray<Value> values;
 
-  KOKKOS_FUNCTION Item load(std::size_t element) const {
-    return {keys.load(element), values[element]};
+  KOKKOS_FUNCTION Item load(std::size_t element, bool from_spare = false) const {
+    return {keys.load(element, from_spare), values.at(element, from_spare)};
   }
-  KOKKOS_FUNCTION void store(std::size_t element, const Item& item) const {
-    keys.store(element, item.code);
-    values[element] = item.value;
+  KOKKOS_FUNCTION void store(std::size_t element, const Item& item, bool to_spare = false) const {
+    keys.store(element, item.code, to_spare);
+    values.at(element, to_spare) = item.value;
   }
+  KOKKOS_FUNCTION static Code code_of(const Item& item) { return item.code; }
   KOKKOS_FUNCTION bool less(const Item& a, const Item& b) const {
     return keys.less(a.code, b.code);
+  }
+
+  template <ExecutionSpace Exec>
+  auto add_spare(const Builder<Exec>& builder, std::size_t size) {
+    return std::pair(keys.add_spare(builder, size), values.add_spare(builder, size));
   }
 };
 

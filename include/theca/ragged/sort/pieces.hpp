@@ -5,11 +5,14 @@
 #include <theca/core/bits.hpp>
 #include <theca/core/kokkos.hpp>
 #include <theca/core/team.hpp>
+#include <theca/core/workspace.hpp>
+#include <theca/ragged/sort/alone.hpp>
 #include <theca/ragged/sort/merge.hpp>
 #include <theca/ragged/sort/plan.hpp>
 #include <theca/ragged/walk.hpp>
 
 #include <cstddef>
+#include <type_traits>
 
 namespace theca::detail {
 
@@ -38,30 +41,13 @@ struct SortPiecesAlone {
       const std::size_t left = plan.index.offsets[at.row + 1] - at.element;
       const auto count = static_cast<unsigned>(min_of<std::size_t>(left, Plan::tile));
       const bool to_spare = Plan::is_in_spare(plan.index.length(at.row), 0);
-      Plan::gather(team, count, scratch.first.items(),
-                   [&](unsigned i) { return plan.items.load(at.element + i); });
-      const Item* const sorted = sort(scratch.first.items(), scratch.second.items(), count);
-      Plan::share(team, count,
-                  [&](unsigned i) { plan.store(to_spare, at.element + i, sorted[i]); });
+      Item* const items = scratch.first.items();
+      for (unsigned i = 0; i < count; ++i) items[i] = plan.items.load(at.element + i);
+      const Item* const sorted = sort_alone<Plan::per_thread>(
+          plan.items, Buffers<Item>{items, scratch.second.items()}, count);
+      for (unsigned i = 0; i < count; ++i) plan.items.store(at.element + i, sorted[i], to_spare);
       at = {at.row + (count == left), at.element + count};
     }
-  }
-
-  /// Gives the array that holds the result.
-  KOKKOS_FUNCTION Item* sort(Item* from, Item* to, unsigned count) const {
-    for (unsigned first = 0; first + 1 < count; first += Plan::per_thread) {
-      Item run[Plan::per_thread];
-      load_sorted(plan.items, from + first, count - first, run);
-      store_run(run, count - first, from + first);
-    }
-    for (unsigned width = Plan::per_thread; width < count; width *= 2) {
-      for (unsigned first = 0; first < count; first += 2 * width)
-        merge_runs(plan.items, from, runs_at(first, width, count), to);
-      Item* const merged = to;
-      to = from;
-      from = merged;
-    }
-    return from;
   }
 };
 
@@ -97,7 +83,7 @@ struct SortPiecesTogether {
       Plan::gather(team, count, items, [&](unsigned i) { return plan.items.load(at.element + i); });
       sort_batch(team, scratch, pieces);
       Plan::share(team, count,
-                  [&](unsigned i) { plan.store(i < spared, at.element + i, items[i]); });
+                  [&](unsigned i) { plan.items.store(at.element + i, items[i], i < spared); });
       at = {at.row + (row_goes_on ? 0 : pieces), at.element + count};
     }
   }
@@ -132,15 +118,12 @@ struct SortPiecesTogether {
     const unsigned rank = team.rank - scratch.threads[piece];
     const unsigned position = min_of(first + rank * per_thread, end), count = end - position;
     Item* const items = scratch.tile.items();
-    Item run[per_thread];
     team.barrier();
-    if (count > 1) {
-      load_sorted(plan.items, items + position, count, run);
-      store_run(run, count, items + position);
-    }
+    if (count > 1) sort_run<per_thread>(plan.items, items + position, count);
     for (unsigned group = 1; team.barrier_count(group * per_thread < end - first) > 0; group *= 2) {
       const unsigned leader = rank & ~(2 * group - 1);
       const auto runs = runs_at(first + leader * per_thread, group * per_thread, end);
+      Item run[per_thread];
       const bool merges = count > 0 && runs.middle < runs.end;
       if (merges && !merge_part(plan.items, items, runs, position, run))
         scratch.is_unsortable[piece] = true;
@@ -155,8 +138,27 @@ template <ExecutionSpace Exec, class Plan>
 void sort_pieces(const Exec& exec, const Plan& plan) {
   using Team = typename Plan::Team;
   using Kernel = std::conditional_t<Team::on_gpu, SortPiecesTogether<Plan>, SortPiecesAlone<Plan>>;
-  const Stretches stretches(exec, plan.index, 2 * Team::size, Plan::tile / 2);
+  const Stretches stretches(exec, plan.index, Team::size, 2048);
   launch_teams("theca::sort_rows::pieces", exec, stretches.count, Kernel{plan, stretches});
+}
+
+/// Rows so short that a batch would leave most of a tile empty are sorted where they are.
+inline constexpr unsigned longest_tiny_row = 8;
+
+template <ExecutionSpace Exec, class Items>
+void sort_tiny_rows(const Builder<Exec>& builder, const RowIndex& index, const Items& items) {
+  builder.for_each(
+      "theca::sort_rows::tiny", index.rows, KOKKOS_LAMBDA(std::size_t row) {
+        const std::size_t first = index.offsets[row];
+        const auto count = static_cast<unsigned>(index.length(row));
+        if (count < 2) return;
+        typename Items::Item run[longest_tiny_row];
+        load_sorted(
+            items, [&](unsigned i) { return items.load(first + i); }, count, run);
+        THECA_UNROLL
+        for (unsigned i = 0; i < longest_tiny_row; ++i)
+          if (i < count) items.store(first + i, run[i]);
+      });
 }
 
 }  // namespace theca::detail

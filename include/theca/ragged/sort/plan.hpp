@@ -7,28 +7,28 @@
 #include <theca/core/kokkos.hpp>
 #include <theca/core/team.hpp>
 #include <theca/ragged/contents.hpp>
+#include <theca/ragged/sort/order.hpp>
 
+#include <algorithm>
+#include <bit>
 #include <cstddef>
 
 namespace theca::detail {
-
-#ifndef SORT_T
-#define SORT_T 256
-#define SORT_K 15
-#define SORT_B 4
-#endif
 
 template <ExecutionSpace Exec, class SortedItems>
 struct SortPlan {
   using Items = SortedItems;
   using Item = typename Items::Item;
-  using Team = detail::Team<Exec, SORT_T, SORT_B>;
-  /// Odd on a GPU, so that threads use different scratch banks.
+  using Team = detail::Team<Exec, 256, 4>;
+  /// As many items as a GPU thread has registers for, and odd, so that threads use different
+  /// scratch banks.
   static constexpr unsigned per_thread = !Team::on_gpu       ? 8
-                                         : sizeof(Item) <= 4 ? SORT_K
+                                         : sizeof(Item) <= 4 ? (PlainCodes<Items> ? 23 : 15)
                                          : sizeof(Item) <= 8 ? 11
                                                              : 5;
-  static constexpr unsigned tile = Team::on_gpu ? Team::size * per_thread : 4096;
+  static constexpr unsigned tile =
+      Team::on_gpu ? Team::size * per_thread
+                   : 131072 / std::bit_ceil(std::max<std::size_t>(sizeof(Item), 4));
 
   /// Uninitialized room for a tile, and for the reads of `merge_part` past its end.
   struct Tile {
@@ -38,7 +38,6 @@ struct SortPlan {
 
   Items items;
   RowIndex index;
-  Item* spare;
 
   /// The rounds of merging that a row needs.
   KOKKOS_FUNCTION static unsigned rounds(std::size_t length) {
@@ -47,16 +46,6 @@ struct SortPlan {
   /// Whether a row is in the spare array before a round, so that the last round leaves it at home.
   KOKKOS_FUNCTION static bool is_in_spare(std::size_t length, unsigned round) {
     return (rounds(length) - round) % 2 == 1;
-  }
-
-  KOKKOS_FUNCTION Item load(bool from_spare, std::size_t element) const {
-    return from_spare ? spare[element] : items.load(element);
-  }
-  KOKKOS_FUNCTION void store(bool to_spare, std::size_t element, const Item& item) const {
-    if (to_spare)
-      spare[element] = item;
-    else
-      items.store(element, item);
   }
 
   /// Has a team call `f(i)` for each i below `count`, which is at most a tile.
