@@ -1,2 +1,3 @@
 # Each example checks its own result.
 add_subdirectory(hierarchy)
+add_subdirectory(ragged)

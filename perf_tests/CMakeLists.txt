@@ -6,3 +6,4 @@ target_link_libraries(theca_perf_support PUBLIC Theca::theca benchmark::benchmar
 theca_enable_warnings(theca_perf_support)
 
 add_subdirectory(hierarchy)
+add_subdirectory(ragged)

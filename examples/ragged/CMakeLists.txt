@@ -1,0 +1,1 @@
+theca_add_example(neighbours neighbours.cpp)

@@ -1,0 +1,1 @@
+theca_add_perf_test(ragged algorithms.cpp build.cpp sort.cpp)
