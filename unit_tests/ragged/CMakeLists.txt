@@ -4,3 +4,6 @@ theca_add_unit_test(ragged
 if(Theca_HAS_KOKKOS_KERNELS)
   theca_add_unit_test(kokkos_kernels kokkos_kernels.cpp)
 endif()
+
+theca_add_refusal_test(ragged_misuse refused.cpp
+  "must be trivially copyable" "narrower than the values")

@@ -84,17 +84,20 @@ TEST(SortRows, ByKeyRefusesOtherShapes) {
 }
 
 TEST(SortRows, MovesLargeValues) {
-  Vectors<Awkward> rows;
+  Vectors<Awkward> rows, expected;
   for (const auto& keys : random_rows({3, 0, 40, 5000}, 50)) {
     auto& row = rows.emplace_back();
     for (const int key : keys) row.emplace_back(key, static_cast<int>(row.size()));
+    auto& sorted = expected.emplace_back();
+    for (int key = -50; key <= 50; ++key)
+      for (const Awkward& value : row)
+        if (value.key == key) sorted.push_back(value);
   }
   auto alone = make_ragged("alone", rows), keys = make_ragged("keys", rows);
   auto values = make_ragged("values", rows);
   sort_rows(alone, ByKey());
   sort_rows_by_key(keys, values, ByKey());
-  for (const auto& sorted : {alone, keys, values})
-    EXPECT_TRUE(to_vectors(sorted) == stably_sorted(rows, ByKey()));
+  for (const auto& sorted : {alone, keys, values}) EXPECT_TRUE(to_vectors(sorted) == expected);
 }
 
 TEST(SortRows, PutsNansLast) {

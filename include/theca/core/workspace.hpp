@@ -46,7 +46,7 @@ class Workspace {
     if (const Block* const idle = find_idle(typeid(Typed), size * sizeof(T)))
       return static_cast<const Typed*>(idle)->array.first(size);
     auto block = std::make_unique<Typed>();
-    const Array array = block->array = Array(exec, label, size);
+    Array array = block->array = Array(exec, label, size);
     block->bytes = size * sizeof(T);
     blocks_.push_back(std::move(block));
     return array;

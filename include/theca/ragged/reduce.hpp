@@ -15,6 +15,7 @@
 
 #include <concepts>
 #include <cstddef>
+#include <type_traits>
 
 namespace theca {
 
@@ -25,6 +26,11 @@ concept Combines = requires(const F& combine, const Result& part) {
 };
 
 namespace detail {
+
+template <class From, class To>
+concept Narrows =
+    std::is_arithmetic_v<From> && std::is_arithmetic_v<To> &&
+    (std::integral<From> == std::integral<To> ? sizeof(To) < sizeof(From) : std::integral<To>);
 
 /// Each warp reduces the rows that end in its stretch, from where the stretch starts. What it has
 /// of a row that goes on is joined to that row's result afterwards.
@@ -125,9 +131,9 @@ Kokkos::View<Result*, Device> reduce_rows(const detail::ExecOf<Device>& exec,
                                           Workspace* workspace = nullptr) {
   using Value = detail::ValueOf<T>;
   using Term = detail::ResultOnValue<Transform, const Value>;
-  static_assert(!(std::integral<Result> && std::floating_point<Term>),
-                "theca: reduce_rows gives the type of its identity, and an integer would drop the "
-                "fractions. Write 0.0 or 0.0f for 0.");
+  static_assert(!detail::Narrows<Term, Result>,
+                "theca: reduce_rows gives the type of its identity, which is narrower than the "
+                "values here. Write the identity in their type, such as 0.0 for 0.");
   using Reduction = detail::RowReduction<Value, Result, Combine, Transform>;
   const auto& contents = detail::Internals::read(ragged);
   const detail::RowIndex index = contents.last_level();

@@ -3,6 +3,7 @@
 
 #include <theca/core/kokkos.hpp>
 
+#include <cmath>
 #include <concepts>
 
 namespace theca {
@@ -34,7 +35,7 @@ struct Equal {
   template <class T>
   KOKKOS_FUNCTION auto operator()(const T& a, const T& b) const -> decltype(a == b) {
     if constexpr (std::floating_point<T>)
-      return a == b || (a != a && b != b);
+      return a == b || (std::isnan(a) && std::isnan(b));
     else
       return a == b;
   }

@@ -87,7 +87,7 @@ detail::RaggedOn<typename ValueArray::value_type, Exec> adopt_ragged(const Exec&
                 "theca: adopted values must be in the memory space of the execution space.");
   using T = typename ValueArray::value_type;
   const detail::RaggedBuilder<Exec> builder(exec, label, nullptr);
-  const detail::RaggedOn<T, Exec> ragged(
+  detail::RaggedOn<T, Exec> ragged(
       label, {{detail::adopt_offsets(builder, offsets, values.size(), "values")},
               detail::DualArray<T, typename Exec::device_type>(values)});
   detail::Internals::sync_state(ragged).expose_device();
@@ -107,7 +107,7 @@ detail::RaggedOn<Ragged<T>, Exec> adopt_ragged(const Exec& exec, const std::stri
   contents.levels[0] = detail::adopt_offsets(builder, offsets, inner.size(), "rows");
   std::copy(below.levels.begin(), below.levels.end(), contents.levels.begin() + 1);
   contents.values = below.values;
-  const detail::RaggedOn<Ragged<T>, Exec> ragged(label, contents);
+  detail::RaggedOn<Ragged<T>, Exec> ragged(label, contents);
   Internals::sync_state(inner).expose_device();
   Internals::sync_state(ragged).expose_device();
   return ragged;

@@ -8,6 +8,7 @@
 #include <theca/ragged/relation.hpp>
 
 #include <algorithm>
+#include <cmath>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
@@ -30,7 +31,7 @@ struct Order {
   KOKKOS_FUNCTION static Key decode(const Code& code) { return code; }
   KOKKOS_FUNCTION bool less(const Code& a, const Code& b) const {
     if constexpr (std::floating_point<Key>)
-      return a == a && (b != b || compare(a, b));
+      return !std::isnan(a) && (std::isnan(b) || compare(a, b));
     else
       return compare(a, b);
   }

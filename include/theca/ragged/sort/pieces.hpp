@@ -16,38 +16,46 @@
 
 namespace theca::detail {
 
-/// The first place from `point` on at which a piece starts or a row ends.
-template <class Plan>
-KOKKOS_FUNCTION PathPoint next_piece(const Plan& plan, PathPoint point) {
-  const std::size_t begin = plan.index.offsets[point.row], end = plan.index.offsets[point.row + 1];
-  return {point.row, min_of(begin + ceil_div(point.element - begin, Plan::tile) * Plan::tile, end)};
-}
+/// Has `Method::sort_from(team, scratch, at, limit)` sort the pieces that start in a stretch. That
+/// takes one or more from `at` on, and gives the place after them.
+template <class Method>
+struct SortStretch {
+  using Team = typename Method::Team;
+  using Scratch = typename Method::Scratch;
+  Method method;
+  Stretches stretches;
+
+  KOKKOS_FUNCTION void operator()(const Team& team, Scratch& scratch) const {
+    PathPoint at, end;
+    stretches.find(team, team.index, at, end);
+    const std::size_t* const row = stretches.index.offsets + at.row;
+    at.element =
+        min_of(row[0] + ceil_div(at.element - row[0], Method::tile) * Method::tile, row[1]);
+    while (at.element < end.element) at = method.sort_from(team, scratch, at, end.element);
+  }
+};
 
 /// On a CPU: one piece after another.
 template <class Plan>
 struct SortPiecesAlone {
   using Team = typename Plan::Team;
   using Item = typename Plan::Item;
+  static constexpr unsigned tile = Plan::tile;
   struct Scratch {
     typename Plan::Tile first, second;
   };
   Plan plan;
-  Stretches stretches;
 
-  KOKKOS_FUNCTION void operator()(const Team& team, Scratch& scratch) const {
-    PathPoint at, end;
-    stretches.find(team, team.index, at, end);
-    for (at = next_piece(plan, at); at.element < end.element;) {
-      const std::size_t left = plan.index.offsets[at.row + 1] - at.element;
-      const auto count = static_cast<unsigned>(min_of<std::size_t>(left, Plan::tile));
-      const bool to_spare = Plan::is_in_spare(plan.index.length(at.row), 0);
-      Item* const items = scratch.first.items();
-      for (unsigned i = 0; i < count; ++i) items[i] = plan.items.load(at.element + i);
-      const Item* const sorted = sort_alone<Plan::per_thread>(
-          plan.items, Buffers<Item>{items, scratch.second.items()}, count);
-      for (unsigned i = 0; i < count; ++i) plan.items.store(at.element + i, sorted[i], to_spare);
-      at = {at.row + (count == left), at.element + count};
-    }
+  KOKKOS_FUNCTION PathPoint sort_from(const Team&, Scratch& scratch, PathPoint at,
+                                      std::size_t) const {
+    const std::size_t left = plan.index.offsets[at.row + 1] - at.element;
+    const auto count = static_cast<unsigned>(min_of<std::size_t>(left, tile));
+    const bool to_spare = Plan::is_in_spare(plan.index.length(at.row), 0);
+    const Buffers<Item> buffers{scratch.first.items(), scratch.second.items()};
+    for (unsigned i = 0; i < count; ++i) buffers.from[i] = plan.items.load(at.element + i);
+    const Item* const sorted = sort_alone<Plan::per_thread>(plan.items, buffers, count);
+    for (unsigned i = 0; i < count; ++i) plan.items.store(at.element + i, sorted[i], to_spare);
+    return {at.row + (count == left), at.element + count};
   }
 };
 
@@ -66,26 +74,22 @@ struct SortPiecesTogether {
     typename Team::ScanScratch scan;
   };
   Plan plan;
-  Stretches stretches;
 
-  KOKKOS_FUNCTION void operator()(const Team& team, Scratch& scratch) const {
-    PathPoint at, end;
-    stretches.find(team, team.index, at, end);
-    for (at = next_piece(plan, at); at.element < end.element;) {
-      const std::size_t row_end = plan.index.offsets[at.row + 1];
-      const bool row_goes_on = row_end - at.element > tile;
-      const bool to_spare = Plan::is_in_spare(row_end - plan.index.offsets[at.row], 0);
-      const unsigned pieces = plan_batch(team, scratch, at, end.element, row_goes_on);
-      // Only the first piece can be part of a long row.
-      const unsigned count = scratch.starts[pieces], spared = to_spare ? scratch.starts[1] : 0;
+  KOKKOS_FUNCTION PathPoint sort_from(const Team& team, Scratch& scratch, PathPoint at,
+                                      std::size_t limit) const {
+    const std::size_t row_end = plan.index.offsets[at.row + 1];
+    const bool row_goes_on = row_end - at.element > tile;
+    const bool to_spare = Plan::is_in_spare(row_end - plan.index.offsets[at.row], 0);
+    const unsigned pieces = plan_batch(team, scratch, at, limit, row_goes_on);
+    // Only the first piece can be part of a long row.
+    const unsigned count = scratch.starts[pieces], spared = to_spare ? scratch.starts[1] : 0;
 
-      Item* const items = scratch.tile.items();
-      Plan::gather(team, count, items, [&](unsigned i) { return plan.items.load(at.element + i); });
-      sort_batch(team, scratch, pieces);
-      Plan::share(team, count,
-                  [&](unsigned i) { plan.items.store(at.element + i, items[i], i < spared); });
-      at = {at.row + (row_goes_on ? 0 : pieces), at.element + count};
-    }
+    Item* const items = scratch.tile.items();
+    Plan::gather(team, count, items, [&](unsigned i) { return plan.items.load(at.element + i); });
+    sort_batch(team, scratch, pieces);
+    Plan::share(team, count,
+                [&](unsigned i) { plan.items.store(at.element + i, items[i], i < spared); });
+    return {at.row + (row_goes_on ? 0 : pieces), at.element + count};
   }
 
   /// Each thread looks at one row. Gives the number of pieces that there are threads for.
@@ -137,9 +141,10 @@ struct SortPiecesTogether {
 template <ExecutionSpace Exec, class Plan>
 void sort_pieces(const Exec& exec, const Plan& plan) {
   using Team = typename Plan::Team;
-  using Kernel = std::conditional_t<Team::on_gpu, SortPiecesTogether<Plan>, SortPiecesAlone<Plan>>;
+  using Method = std::conditional_t<Team::on_gpu, SortPiecesTogether<Plan>, SortPiecesAlone<Plan>>;
   const Stretches stretches(exec, plan.index, Team::size, 2048);
-  launch_teams("theca::sort_rows::pieces", exec, stretches.count, Kernel{plan, stretches});
+  launch_teams("theca::sort_rows::pieces", exec, stretches.count,
+               SortStretch<Method>{{plan}, stretches});
 }
 
 /// Rows so short that a batch would leave most of a tile empty are sorted where they are.
