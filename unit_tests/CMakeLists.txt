@@ -12,6 +12,9 @@ add_subdirectory(ragged)
 # Building this target shows that each public header compiles alone.
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/include
   ${PROJECT_SOURCE_DIR}/include/*.hpp)
+if(NOT Theca_HAS_KOKKOS_KERNELS)
+  list(REMOVE_ITEM headers theca/ragged/kokkos_kernels.hpp)
+endif()
 add_library(theca_headers OBJECT EXCLUDE_FROM_ALL)
 target_link_libraries(theca_headers PRIVATE Theca::theca)
 set_target_properties(theca_headers PROPERTIES EXPORT_COMPILE_COMMANDS OFF UNITY_BUILD OFF)
