@@ -33,46 +33,26 @@ struct Stretches {
     count = ceil_div(path, length);
   }
 
-  /// The start and the end of a stretch. All lanes of a warp call it.
+  KOKKOS_FUNCTION PathPoint start_of(std::size_t stretch) const {
+    const std::size_t distance = min_of(stretch * length, index.rows + index.elements);
+    const auto has_ended = [&](std::size_t row) { return index.offsets[row + 1] + row < distance; };
+    const std::size_t row = bisect(std::size_t{0}, index.rows, has_ended);
+    return {row, distance - row};
+  }
+
+  /// The start and the end of a stretch. All lanes of a warp call it, and search side by side.
   template <class Team>
   KOKKOS_FUNCTION void find(const Team& team, std::size_t stretch, PathPoint& start,
                             PathPoint& end) const {
-    if constexpr (Team::on_gpu) {
-      // Each half of the warp looks for one of them, and finds a hexadecimal digit of its row in
-      // each round.
-      const unsigned half = team.lane() / 16, digit = team.lane() % 16;
-      const std::size_t distance = distance_to(stretch + half);
-      std::size_t row = 0;
-      for (int shift = (63 - static_cast<int>(countl_zero(index.rows))) / 4 * 4; shift >= 0;
-           shift -= 4) {
-        const std::size_t probe = row + (std::size_t{digit + 1} << shift) - 1;
-        const unsigned ended = team.ballot(probe < index.rows && ends_before(probe, distance));
-        row += std::size_t{popcount(ended >> 16 * half & 0xffffU)} << shift;
-      }
-      start = team.shuffle(PathPoint{row, distance - row}, 0);
-      end = team.shuffle(PathPoint{row, distance - row}, 16);
-    } else {
-      start = point_at(distance_to(stretch));
-      end = point_at(distance_to(stretch + 1));
-    }
-  }
-
- private:
-  KOKKOS_FUNCTION std::size_t distance_to(std::size_t stretch) const {
-    return min_of(stretch * length, index.rows + index.elements);
-  }
-  KOKKOS_FUNCTION bool ends_before(std::size_t row, std::size_t distance) const {
-    return index.offsets[row + 1] + row < distance;
-  }
-  KOKKOS_FUNCTION PathPoint point_at(std::size_t distance) const {
-    const std::size_t row =
-        bisect(std::size_t{0}, index.rows, [&](std::size_t r) { return ends_before(r, distance); });
-    return {row, distance - row};
+    const PathPoint found = start_of(stretch + team.lane() % 2);
+    start = team.shuffle(found, 0);
+    end = Team::lanes > 1 ? team.shuffle(found, 1) : start_of(stretch + 1);
   }
 };
 
+/// With no number of teams to a multiprocessor, the compiler fits as many as the task allows.
 template <ExecutionSpace Exec>
-using WalkTeam = Team<Exec, 128>;
+using WalkTeam = Team<Exec, 128, 0>;
 
 /// Gives each warp a stretch, and calls `task.run(team, stretch, start, end)` on all its lanes.
 template <ExecutionSpace Exec, class Task>
