@@ -47,11 +47,16 @@ KOKKOS_FUNCTION constexpr bool require_readable_unique_ptr() {
 template <class T, class Allocator>
 KOKKOS_FUNCTION Span<T> span(std::vector<T, Allocator>& vector) {
   static_assert(detail::require_readable_vector<T, Allocator>());
-  T* const first = detail::stored_pointer<T>(vector, 0);
+  T* first = detail::stored_pointer<T>(vector, 0);
+  const auto size = static_cast<std::size_t>(detail::stored_pointer<T>(vector, 1) - first);
 #if THECA_GPU_PASS
-  __builtin_assume(__isGlobal(first));  // which has quicker loads than a generic address
+  // A global address has quicker loads than a generic one. Saying so with __builtin_assume crashes
+  // nvcc 13.0 on some nested vectors.
+  std::size_t global;
+  asm("cvta.to.global.u64 %0, %1;" : "=l"(global) : "l"(first));
+  first = static_cast<T*>(__cvta_global_to_generic(global));
 #endif
-  return {first, static_cast<std::size_t>(detail::stored_pointer<T>(vector, 1) - first)};
+  return {first, size};
 }
 
 template <class T, class Allocator>
