@@ -32,6 +32,8 @@ class Comparison {
   void figure(const std::string& name, double value);
   /// Fails the benchmark, and so the program, unless a result was right.
   void require(bool right, const std::string& what);
+  /// Says why there is no figure. That is no failure.
+  void skip(const std::string& why);
 
  private:
   benchmark::State& state_;

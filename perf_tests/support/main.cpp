@@ -43,6 +43,8 @@ void Comparison::require(bool right, const std::string& what) {
   state_.SkipWithError(("wrong result: " + what).c_str());
 }
 
+void Comparison::skip(const std::string& why) { state_.SetLabel("skipped: " + why); }
+
 bool add(const std::string& name, const std::function<void(Comparison&)>& run) {
   const auto run_once = [run](benchmark::State& state) {
     for ([[maybe_unused]] const auto iteration : state) {

@@ -19,7 +19,7 @@ KOKKOS_FORCEINLINE_FUNCTION Index bisect(Index first, std::type_identity_t<Index
   // The number of rounds depends on the length alone, so no branch is mispredicted.
   for (Index length = last - first; length > 1;) {
     const Index half = length / 2;
-    first += holds(first + half - 1) ? half : 0;
+    first += half * static_cast<Index>(holds(first + half - 1));
     length -= half;
   }
   return first + (holds(first) ? 1 : 0);

@@ -17,7 +17,10 @@ struct Fault {
 class FaultRecorder {
  public:
   FaultRecorder() = default;
-  explicit FaultRecorder(std::uint64_t* words) : words_(words) {}
+  KOKKOS_FUNCTION explicit FaultRecorder(std::uint64_t* words) : words_(words) {}
+
+  /// Where it records; null for a default-constructed one.
+  KOKKOS_FUNCTION std::uint64_t* words() const { return words_; }
 
   template <class Code>
   KOKKOS_FUNCTION void record(Code code, std::uint64_t first = 0, std::uint64_t second = 0,
@@ -28,6 +31,14 @@ class FaultRecorder {
     words_[2] = first;
     words_[3] = second;
     words_[4] = third;
+  }
+
+  /// Empties the record. The kernels that write it must have finished.
+  std::optional<Fault> take() const {
+    if (words_[0] == 0) return std::nullopt;
+    const Fault fault{words_[1], words_[2], words_[3], words_[4]};
+    words_[0] = 0;
+    return fault;
   }
 
  private:
@@ -50,10 +61,7 @@ class ErrorSlot {
   /// Waits for the work on `exec`, and empties the slot.
   template <ExecutionSpace Exec>
   std::optional<Fault> take(const Exec& exec) {
-    std::uint64_t* const words = box_.wait(exec);
-    if (words[0] == 0) return std::nullopt;
-    words[0] = 0;
-    return Fault{words[1], words[2], words[3], words[4]};
+    return FaultRecorder(box_.wait(exec)).take();
   }
 
  private:
