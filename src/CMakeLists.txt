@@ -30,3 +30,4 @@ endif()
 
 add_subdirectory(core)
 add_subdirectory(hierarchy)
+add_subdirectory(table)

@@ -8,6 +8,7 @@ theca_enable_warnings(theca_test_support)
 add_subdirectory(core)
 add_subdirectory(hierarchy)
 add_subdirectory(ragged)
+add_subdirectory(table)
 
 # Building this target shows that each public header compiles alone.
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/include

@@ -19,3 +19,8 @@
 #include <theca/ragged/ragged.hpp>
 #include <theca/ragged/reduce.hpp>
 #include <theca/ragged/sort.hpp>
+#include <theca/table/batch.hpp>
+#include <theca/table/grid.hpp>
+#include <theca/table/make_mixtures.hpp>
+#include <theca/table/presum.hpp>
+#include <theca/table/table.hpp>

@@ -1,0 +1,188 @@
+#pragma once
+// The search index of a grid, or of many grids at once.
+//
+// A monotone map takes x to its quantile among all the knots, so equal stretches of quantile hold
+// about equally many, however the knots cluster. Each stretch is a cell of 32 slots. For each grid
+// a cell has the segment that enters it and a bit for each slot with a knot; counting bits gives a
+// segment that is usually right, and never too far.
+
+#include <theca/core/bisect.hpp>
+#include <theca/core/bits.hpp>
+#include <theca/core/span.hpp>
+#include <theca/table/segment.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+namespace theca::detail {
+
+/// A bin of the quantile map, or a cell. Both live in one array, the bins first.
+struct alignas(8) IndexEntry {
+  std::uint32_t first;   ///< a bin's lowest quantile; the segment that enters a cell
+  std::uint32_t spread;  ///< a bin's width in quantiles; a cell's slots that hold a knot
+};
+
+/// The numbers that go with an index's entries.
+template <TableNumber T>
+struct alignas(16) IndexShape {
+  T lowest, highest;    ///< just below the first knot; the last knot
+  T offset;             ///< added to x, so that its bit pattern starts just above 0
+  std::uint32_t shift;  ///< stretches the bit pattern over 64 bits
+  std::uint32_t
+      levels;  ///< of bins, 1 to 3; each spreads the clusters that the one before has left
+  std::uint32_t bins, cells;
+
+  KOKKOS_FORCEINLINE_FUNCTION std::uint64_t pattern(T x) const {
+    return bit_cast<BitsOf<T>>(x + offset) - bit_cast<BitsOf<T>>(lowest + offset);
+  }
+
+  /// How far the pattern of `x` is through the range, in units of 2^-32.
+  KOKKOS_FORCEINLINE_FUNCTION std::uint32_t raw_share(T x) const {
+    return static_cast<std::uint32_t>(pattern(x) << shift >> 32);
+  }
+
+  /// The nearest x that the index covers, which lies in the same segments. NaN stays, and is
+  /// safe to search for: it finds some segment.
+  KOKKOS_FORCEINLINE_FUNCTION T clamp(T x) const {
+    const T raised = x < lowest ? lowest : x;
+    return raised > highest ? highest : raised;
+  }
+
+  /// About the share of the knots that lie below a clamped `x`, in units of 2^-32. It never falls
+  /// as x rises. There is at least one level.
+  KOKKOS_FORCEINLINE_FUNCTION std::uint32_t quantile(const IndexEntry* entries, T x) const {
+    auto share = raw_share(x);
+    const auto refine = [&](std::uint32_t first_bin) {
+      const IndexEntry bin = entries[first_bin + scaled(share, bins)];
+      share = bin.first + scaled(share * bins, bin.spread);
+    };
+    refine(0);
+    if (levels > 1) refine(bins);
+    if (levels > 2) refine(2 * bins);
+    return share;
+  }
+
+  /// The cell of a quantile, and its slot in that cell.
+  KOKKOS_FORCEINLINE_FUNCTION std::uint32_t cell(std::uint32_t quantile) const {
+    return scaled(quantile, cells);
+  }
+  KOKKOS_FORCEINLINE_FUNCTION std::uint32_t slot(std::uint32_t quantile) const {
+    return quantile * cells >> 27;
+  }
+
+  /// `fraction`, in units of 2^-32, of `whole`.
+  KOKKOS_FORCEINLINE_FUNCTION static std::uint32_t scaled(std::uint32_t fraction,
+                                                          std::uint32_t whole) {
+    return static_cast<std::uint32_t>(std::uint64_t{fraction} * whole >> 32);
+  }
+};
+
+/// Two neighbouring points, and the position of the first.
+template <class P>
+struct TableSegment {
+  P a, b;
+  std::uint32_t position;
+};
+
+/// Where one x falls in an index. It then finds that x in any of the index's grids.
+template <TableNumber T>
+class Cursor {
+ public:
+  KOKKOS_FORCEINLINE_FUNCTION Cursor(const IndexShape<T>& shape, const IndexEntry* entries,
+                                     std::uint32_t grids, T x)
+      : x_(shape.clamp(x)), grids_(grids) {
+    const std::uint32_t quantile = shape.quantile(entries, x_);
+    row_ = entries + (shape.levels * shape.bins + std::size_t{shape.cell(quantile)} * grids);
+    earlier_slots_ = (1U << shape.slot(quantile)) - 1;
+  }
+
+  /// The clamped x. Beyond the ends a linear segment is level, so this gives the right value.
+  KOKKOS_FORCEINLINE_FUNCTION T x() const { return x_; }
+
+  /// The position of the segment that holds x, or of one shortly before it.
+  KOKKOS_FORCEINLINE_FUNCTION std::uint32_t guess(std::uint32_t grid) const {
+    return guess_from(row_[grid]);
+  }
+
+  /// The same, when the grids beside this one will follow. A GPU fetches and keeps their cells too.
+  KOKKOS_FORCEINLINE_FUNCTION std::uint32_t guess_one_of_many(std::uint32_t grid) const {
+#if THECA_GPU_PASS && __CUDA_ARCH__ >= 800
+    IndexEntry cell;
+    asm("ld.global.L1::evict_last.L2::128B.v2.u32 {%0, %1}, [%2];"
+        : "=r"(cell.first), "=r"(cell.spread)
+        : "l"(row_ + grid));
+    return guess_from(cell);
+#else
+    return guess(grid);
+#endif
+  }
+
+  template <class P>
+  KOKKOS_FORCEINLINE_FUNCTION static TableSegment<P> load(const P* points, std::uint32_t position) {
+    const P* const start = points + position;
+    return {start[0], start[1], position};
+  }
+
+  /// Moves on from the guessed segment to the one that holds x.
+  template <class P>
+  KOKKOS_FORCEINLINE_FUNCTION TableSegment<P> correct(const P* points, std::uint32_t grid,
+                                                      TableSegment<P> found) const {
+    if (x_ >= found.b.x) {
+      found = {found.b, (points + found.position)[2], found.position + 1};
+      if (x_ >= found.b.x) {
+        const std::uint32_t last = row_[std::size_t{grids_} + grid].first;
+        const auto ends_before = [&](std::uint32_t i) { return x_ >= points[i + 1].x; };
+        found = load(points, bisect(found.position + 1, last, ends_before));
+      }
+    }
+    return found;
+  }
+
+  template <class P>
+  KOKKOS_FORCEINLINE_FUNCTION TableSegment<P> find(const P* points, std::uint32_t grid = 0) const {
+    return correct(points, grid, load(points, guess(grid)));
+  }
+
+ private:
+  KOKKOS_FORCEINLINE_FUNCTION std::uint32_t guess_from(IndexEntry cell) const {
+    return cell.first + popcount(cell.spread & earlier_slots_);
+  }
+
+  T x_;
+  const IndexEntry* row_;
+  std::uint32_t grids_, earlier_slots_;
+};
+
+/// The x of one grid's points, without the two at infinity, as the index is built from them.
+template <TableNumber T>
+struct Knots {
+  T operator[](std::size_t i) const { return first[i * stride]; }
+
+  const T* first;
+  std::size_t size, stride;
+  std::uint32_t position;  ///< of the point at -infinity, in the array that is searched
+};
+
+template <class P>
+Knots<decltype(P::x)> knots_of(Span<const P> points, std::size_t position = 0) {
+  return {&points[1].x, points.size() - 2, sizeof(P) / sizeof(P::x),
+          static_cast<std::uint32_t>(position)};
+}
+
+/// Positions are 32-bit.
+inline constexpr std::size_t most_points = 0xffffff00;
+
+/// Few enough that an index stays in a cache beside its table.
+inline constexpr double cells_per_knot_alone = 0.5;
+
+/// Appends an index to `entries`. It has `cells_per_knot` cells for each knot of an average grid.
+template <TableNumber T>
+IndexShape<T> build_index(const std::vector<Knots<T>>& grids, double cells_per_knot,
+                          std::vector<IndexEntry>& entries);
+
+/// Throws unless `x` can be the points of a `kind`, such as "Table".
+template <TableNumber T>
+void require_grid(const char* kind, const std::vector<T>& x);
+
+}  // namespace theca::detail

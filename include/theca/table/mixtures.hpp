@@ -1,0 +1,166 @@
+#pragma once
+
+#include <theca/core/input.hpp>
+#include <theca/table/table_set.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+namespace theca {
+
+/// Looks up Mixtures, with their weights at the time of the lookup, and keeps them alive. A lambda
+/// captures it by value. A lookup that fails throws on the host; for kernels see `check_lookups`.
+template <TableNumber T, int Channels>
+class MixturesView {
+ public:
+  MixturesView() = default;
+  KOKKOS_FUNCTION MixturesView(const detail::MixtureArrays<T, Channels>& arrays,
+                               detail::Lease lease)
+      : arrays_(arrays), lease_(static_cast<detail::Lease&&>(lease)) {}
+
+  /// The number of mixtures.
+  KOKKOS_FUNCTION std::size_t size() const { return arrays_.count; }
+
+  /// The weighted sum of the mixture's tables at `x`.
+  KOKKOS_FORCEINLINE_FUNCTION TableValue<T, Channels> operator()(std::int64_t mixture, T x) const {
+    if (!known(mixture)) return detail::Values<T, Channels>::undefined().result();
+    return arrays_.sum(static_cast<std::uint32_t>(mixture), x).result();
+  }
+
+  /// The mixture's terms, in the order given.
+  KOKKOS_FUNCTION Span<const Term<T>> terms(std::int64_t mixture) const {
+    if (!known(mixture)) return {};
+    const std::uint32_t first = arrays_.offsets[mixture];
+    return {arrays_.terms + first, arrays_.offsets[mixture + 1] - first};
+  }
+
+ private:
+  KOKKOS_FORCEINLINE_FUNCTION bool known(std::int64_t mixture) const {
+    return detail::check_mixture(mixture, arrays_.count, detail::unnumbered, arrays_.tables.faults);
+  }
+
+  detail::MixtureArrays<T, Channels> arrays_{};
+  detail::Lease lease_;
+};
+
+namespace detail {
+
+template <TableNumber T, int Channels, KokkosDevice Device>
+struct MixtureContents {
+  using device_type = Device;
+  using Layout = MixtureArrays<T, Channels>;
+  using ConstView = MixturesView<T, Channels>;
+  using View = ConstView;
+
+  Layout layout(Side side) const {
+    return {tables.layout(side), offsets.data(side), terms.data(side), count};
+  }
+  template <class F>
+  void for_each_array(const F& f) {
+    tables.for_each_array(f);
+    f(offsets, ArrayRole::fixed);
+    f(terms, ArrayRole::writable);
+  }
+
+  SetContents<T, Channels, Device> tables;
+  DualArray<std::uint32_t, Device> offsets;
+  DualArray<Term<T>, Device> terms;
+  std::uint32_t count = 0;
+};
+
+/// Stores `term_of(mixture, k, position)` as every term, unless one of them is invalid.
+template <ExecutionSpace Exec, class T, int Channels, class TermOf>
+void assign_terms(const Exec& exec, const MixtureArrays<T, Channels>& arrays, Span<Term<T>> terms,
+                  const TermOf& term_of) {
+  ErrorSlot slot;
+  const FaultRecorder faults = slot.recorder();
+  const std::uint32_t* const offsets = arrays.offsets;
+  const std::uint32_t mixtures = arrays.count, tables = arrays.tables.count;
+  for (const bool store : {false, true}) {
+    Kokkos::parallel_for(
+        "theca::mixtures::assign_terms", Kokkos::RangePolicy<Exec>(exec, 0, terms.size()),
+        KOKKOS_LAMBDA(std::size_t i) {
+          const std::uint32_t mixture =
+              bisect(0U, mixtures, [&](std::uint32_t m) { return offsets[m + 1] <= i; });
+          const Term<T> term = term_of(mixture, i - offsets[mixture], i);
+          if (check_term(term, tables, mixture, faults) && store) terms[i] = term;
+        });
+    throw_if_faulted(exec, slot);
+  }
+}
+
+/// The terms as they are, with the weights that `weight_of(mixture, k)` gives.
+template <TableNumber T, class WeightOf>
+struct CalledWeights {
+  const Term<T>* terms;
+  WeightOf weight_of;
+  KOKKOS_FUNCTION Term<T> operator()(std::size_t mixture, std::size_t k, std::size_t i) const {
+    return {terms[i].table, static_cast<T>(weight_of(mixture, k))};
+  }
+};
+
+/// The terms as they are, with the weights in an array.
+template <TableNumber T, class Weight>
+struct ListedWeights {
+  const Term<T>* terms;
+  const Weight* weights;
+  KOKKOS_FUNCTION Term<T> operator()(std::size_t, std::size_t, std::size_t i) const {
+    return {terms[i].table, static_cast<T>(weights[i])};
+  }
+};
+
+}  // namespace detail
+
+/// Weighted sums of the tables of a set, such as materials made of nuclides. They are numbered
+/// from 0. Their weights can change; their tables cannot. Copies share.
+///
+///     auto materials = theca::make_mixtures("materials", set, {{{0, 0.7}, {1, 0.3}}, {{2, 1.0}}});
+///     const auto lookup = materials.view_device();  // in a kernel: lookup(material, energy)
+template <TableNumber T, int Channels = 1, KokkosDevice Device = DefaultDevice>
+class Mixtures : public detail::DualContainer<Mixtures<T, Channels, Device>,
+                                              detail::MixtureContents<T, Channels, Device>> {
+  using Base = detail::DualContainer<Mixtures, detail::MixtureContents<T, Channels, Device>>;
+  using Exec = typename Device::execution_space;
+
+ public:
+  using Base::Base;
+
+  /// The number of mixtures, and of terms in all of them.
+  std::size_t size() const { return this->contents().count; }
+  std::size_t term_count() const { return this->contents().terms.size(); }
+  /// The device memory of the terms and of the set, which is shared.
+  std::size_t bytes() const { return detail::device_bytes(this->contents()); }
+
+  /// Replaces every weight; existing device views see the new ones. `weights` is a View or vector
+  /// with those of all the mixtures, one after another, or a device function `(mixture, k)`, which
+  /// may be called twice. If a weight is not finite it throws, and all stay as they were.
+  template <class Weights = std::vector<T>>
+  void set_weights(const Exec& exec, const Weights& weights) {
+    const Term<T>* const terms = this->contents().terms.data();
+    if constexpr (InputArray<Weights>) {
+      if (weights.size() != term_count())
+        detail::fail("\"", this->label(), "\" has ", term_count(), " terms, but ", weights.size(),
+                     " weights were given. Give one for each term, mixture after mixture.");
+      const auto input = detail::input_of(detail::Builder<Exec>{exec}, weights);
+      assign(exec, detail::ListedWeights<T, typename Weights::value_type>{terms, input.data});
+    } else {
+      assign(exec, detail::CalledWeights<T, Weights>{terms, weights});
+    }
+  }
+  template <class Weights = std::vector<T>>
+  void set_weights(const Weights& weights) {
+    set_weights(Exec(), weights);
+  }
+
+ private:
+  template <class TermOf>
+  void assign(const Exec& exec, const TermOf& term_of) {
+    const auto& contents = detail::Internals::read(*this);
+    detail::assign_terms(exec, contents.layout(detail::Side::device),
+                         Span(contents.terms.data(), contents.terms.size()), term_of);
+    detail::Internals::write(*this);
+  }
+};
+
+}  // namespace theca

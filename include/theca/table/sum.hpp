@@ -1,0 +1,120 @@
+#pragma once
+// Weighted sums over the arrays of a table set: the loop behind every mixture lookup.
+
+#include <theca/table/points.hpp>
+
+#include <cstdint>
+
+namespace theca {
+
+/// One table of a mixture, by its number in the set, and its weight.
+template <TableNumber T>
+struct alignas(2 * sizeof(T)) Term {
+  int table;
+  T weight;
+};
+
+namespace detail {
+
+/// Whether a term names one of `tables` tables and has a finite weight. If not, reports why.
+template <TableNumber T>
+KOKKOS_FORCEINLINE_FUNCTION bool check_term(const Term<T>& term, std::uint32_t tables,
+                                            std::uint64_t mixture, FaultRecorder faults) {
+  if (static_cast<std::uint32_t>(term.table) >= tables)
+    report(faults, LookupFault::unknown_table, term.table, tables, mixture);
+  else if (!(std::fabs(term.weight) < infinity<T>))
+    report(faults, LookupFault::bad_weight, fault_value(term.weight), term.table, mixture);
+  else
+    return true;
+  return false;
+}
+
+/// Whether `mixture` is one of `count`. If not, reports it.
+KOKKOS_FORCEINLINE_FUNCTION bool check_mixture(std::int64_t mixture, std::uint32_t count,
+                                               std::uint64_t query, FaultRecorder faults) {
+  if (static_cast<std::uint64_t>(mixture) < count) return true;
+  report(faults, LookupFault::unknown_mixture, mixture, count, query);
+  return false;
+}
+
+/// The tables of a set, one after another, and their common index.
+template <TableNumber T, int Channels>
+struct SetArrays : PointArrays<T, Channels> {
+  using Sum = Values<T, Channels>;
+
+  IndexShape<T> shape;
+  const IndexEntry* index;
+  std::uint32_t count;
+
+  KOKKOS_FORCEINLINE_FUNCTION Cursor<T> cursor(T x) const { return {shape, index, count, x}; }
+
+  /// Adds the valid terms `term_of(k)` at `x`, for k in [first, end), in that order.
+  template <class TermOf>
+  KOKKOS_FORCEINLINE_FUNCTION void add(Sum& total, T x, std::uint32_t first, std::uint32_t end,
+                                       const TermOf& term_of) const {
+    // Two loops, so that the usual one has no code for the other laws.
+    if (std::isnan(x))
+      total = Sum::undefined();
+    else if (this->rules)
+      add_by_rules(total, x, first, end, term_of);
+    else if (first < end)
+      add_lines(total, cursor(x), first, end, term_of);
+  }
+
+ private:
+  template <class TermOf>
+  KOKKOS_FORCEINLINE_FUNCTION void add_lines(Sum& total, const Cursor<T>& at, std::uint32_t first,
+                                             std::uint32_t end, const TermOf& term_of) const {
+    Term<T> next = term_of(first);
+    std::uint32_t guess = at.guess_one_of_many(next.table);
+    for (std::uint32_t k = first; k < end;) {
+      const Term<T> term = next;
+      const auto guessed = at.load(this->points, guess);
+      // The next term's cell is fetched while this one's points are on their way. Fetching its
+      // points as well is slower: warps then drift apart, and stop sharing tables in the cache.
+      if (++k < end) next = term_of(k);
+      guess = at.guess_one_of_many(next.table);
+      const auto segment = at.correct(this->points, term.table, guessed);
+      add_on_line(total, term.weight, segment.a, segment.b, at.x());
+    }
+  }
+
+  template <class TermOf>
+  KOKKOS_FORCEINLINE_FUNCTION void add_by_rules(Sum& total, T x, std::uint32_t first,
+                                                std::uint32_t end, const TermOf& term_of) const {
+    const Cursor<T> at = cursor(x);
+    for (std::uint32_t k = first; k < end; ++k) {
+      const Term<T> term = term_of(k);
+      const std::uint32_t guess = at.guess(term.table);
+      Rule rule = this->rules[guess];
+      const auto segment = at.correct(this->points, term.table, at.load(this->points, guess));
+      if (segment.position != guess) rule = this->rules[segment.position];
+      if (rule == Rule::linear)
+        add_on_line(total, term.weight, segment.a, segment.b, at.x());
+      else
+        total.add(term.weight, this->by_own_rule(segment.position, x, term.table));
+    }
+  }
+};
+
+/// Mixture m is the terms from `offsets[m]` to `offsets[m + 1]`.
+template <TableNumber T, int Channels>
+struct MixtureArrays {
+  using Sum = Values<T, Channels>;
+
+  SetArrays<T, Channels> tables;
+  const std::uint32_t* offsets;
+  const Term<T>* terms;
+  std::uint32_t count;
+
+  /// The value of a valid mixture at any x.
+  KOKKOS_FORCEINLINE_FUNCTION Sum sum(std::uint32_t mixture, T x) const {
+    Sum total{};
+    tables.add(total, x, offsets[mixture], offsets[mixture + 1],
+               [&](std::uint32_t k) { return terms[k]; });
+    return total;
+  }
+};
+
+}  // namespace detail
+}  // namespace theca
