@@ -7,3 +7,4 @@ theca_enable_warnings(theca_perf_support)
 
 add_subdirectory(hierarchy)
 add_subdirectory(ragged)
+add_subdirectory(table)

@@ -1,0 +1,1 @@
+theca_add_perf_test(table grid_files.cpp mixture_problem.cpp mixtures.cpp problem.cpp single.cpp)
