@@ -1,3 +1,4 @@
 # Each example checks its own result.
 add_subdirectory(hierarchy)
 add_subdirectory(ragged)
+add_subdirectory(transport)
