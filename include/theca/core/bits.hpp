@@ -15,11 +15,11 @@ KOKKOS_FORCEINLINE_FUNCTION unsigned popcount(T x) {
 #if THECA_GPU_PASS
   return sizeof(T) <= 4 ? __popc(static_cast<unsigned>(x)) : __popcll(x);
 #elif defined(__x86_64__) && !defined(__POPCNT__)
-  // Without the instruction, the builtin is a call into a shared library.
-  std::uint64_t sums = x;
-  sums -= sums >> 1 & 0x5555555555555555;
-  sums = (sums & 0x3333333333333333) + (sums >> 2 & 0x3333333333333333);
-  return ((sums + (sums >> 4)) & 0x0f0f0f0f0f0f0f0f) * 0x0101010101010101 >> 56;
+  // Unless the build targets the instruction, the builtin is a call into a shared library.
+  std::uint64_t count = x;
+  if (__builtin_expect(!__builtin_cpu_supports("popcnt"), 0)) return __builtin_popcountll(x);
+  asm volatile("popcnt %0, %0" : "+r"(count) : : "cc");
+  return count;
 #else
   return __builtin_popcountll(x);
 #endif

@@ -27,6 +27,10 @@ void copy_bytes(const Exec& exec, void* to, const void* from, std::size_t bytes)
                     From(static_cast<const char*>(from), bytes));
 }
 
+/// Asks the system to back fresh host memory with huge pages, which fault in faster and make random
+/// access cheaper.
+void prefer_huge_pages(void* begin, std::size_t bytes);
+
 /// Keeps an object until the process ends.
 void abandon(const void* object);
 
@@ -74,6 +78,7 @@ class DualArray {
       fail(label, " would hold ", size, " elements of ", sizeof(T),
            " bytes, which is over the limit of 2^47 bytes. Check the sizes given.");
     if (size > 0) device_ = allocate<DeviceView>(label, size + slack, exec);
+    if constexpr (host_accessible<Device>) prefer_huge_pages(device_.data(), size * sizeof(T));
   }
 
   /// Shares a View's elements.

@@ -11,8 +11,10 @@
 /// Unrolls the next loop in GPU code, so that the arrays it indexes stay in registers.
 #if THECA_GPU_PASS
 #define THECA_UNROLL _Pragma("unroll")
+#define THECA_NO_UNROLL _Pragma("unroll 1")
 #else
 #define THECA_UNROLL
+#define THECA_NO_UNROLL
 #endif
 
 namespace theca::detail {
@@ -90,6 +92,15 @@ struct Team {
 #endif
   }
 
+  /// For an array of a thread that is only partly written. On a GPU, an element without a value
+  /// would take up a register all through the kernel.
+  template <class T, unsigned N>
+  KOKKOS_FORCEINLINE_FUNCTION static void reset([[maybe_unused]] T (&items)[N]) {
+#if THECA_GPU_PASS
+    for (T& item : items) item = {};
+#endif
+  }
+
   /// Adds to a counter in the team's scratch and gives its earlier value.
   KOKKOS_FUNCTION unsigned fetch_add(unsigned& counter, unsigned amount) const {
 #if THECA_GPU_PASS
@@ -108,8 +119,13 @@ struct Team {
     unsigned same = __ballot_sync(~0U, takes_part);
     THECA_UNROLL
     for (unsigned bit = 0; bit < Bits; ++bit) {
-      const bool set = (value >> bit & 1) != 0;
-      same &= __ballot_sync(~0U, set) ^ (set ? 0U : ~0U);
+      unsigned agree;  // in assembly, which takes a third of the instructions
+      asm volatile(
+          "{ .reg .pred set; setp.ne.u32 set, %1, 0; vote.sync.ballot.b32 %0, set, -1;"
+          "  @!set not.b32 %0, %0; }"
+          : "=r"(agree)
+          : "r"(value & 1U << bit));
+      same &= agree;
     }
     return {popcount(same & ((1U << lane()) - 1)), popcount(same)};
 #else
