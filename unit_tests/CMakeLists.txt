@@ -6,6 +6,7 @@ target_link_libraries(theca_test_support PUBLIC Theca::theca GTest::gtest)
 theca_enable_warnings(theca_test_support)
 
 add_subdirectory(core)
+add_subdirectory(dict)
 add_subdirectory(hierarchy)
 add_subdirectory(ragged)
 add_subdirectory(table)

@@ -4,6 +4,13 @@
 #include <theca/core/error.hpp>
 #include <theca/core/span.hpp>
 #include <theca/core/workspace.hpp>
+#include <theca/dict/concurrent_dict.hpp>
+#include <theca/dict/concurrent_map.hpp>
+#include <theca/dict/convert.hpp>
+#include <theca/dict/entries.hpp>
+#include <theca/dict/lookup.hpp>
+#include <theca/dict/make_dict.hpp>
+#include <theca/dict/make_map.hpp>
 #include <theca/hierarchy/device_object.hpp>
 #include <theca/hierarchy/disjoint.hpp>
 #include <theca/hierarchy/mirror.hpp>

@@ -1,0 +1,214 @@
+#pragma once
+// Builds a PackedTable from records with distinct codes, in any order or sorted.
+
+#include <theca/core/bisect.hpp>
+#include <theca/core/bits.hpp>
+#include <theca/core/kokkos.hpp>
+#include <theca/core/mailbox.hpp>
+#include <theca/core/scan.hpp>
+#include <theca/core/workspace.hpp>
+#include <theca/dict/build/pack.hpp>
+#include <theca/dict/build/records.hpp>
+#include <theca/dict/build/scatter.hpp>
+#include <theca/dict/build/tile.hpp>
+#include <theca/dict/packed_table.hpp>
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+namespace theca::detail {
+
+/// Bins of equal capacity, each for `2^shift` consecutive parts. Distinct codes spread so evenly
+/// that nothing needs to be counted first.
+struct EqualBins {
+  std::size_t count = 1, capacity = 0;
+  unsigned shift = 0;
+  std::uint64_t* sizes = nullptr;
+
+  /// A bin that has overflowed has more than its capacity, and its records cannot be used.
+  KOKKOS_FUNCTION PartRange range(std::size_t bin) const { return {bin * capacity, sizes[bin]}; }
+  /// The records that the bins take up, with a tile at the end for the runs that overflow.
+  std::size_t extent() const { return count * capacity + tile_size; }
+};
+
+/// The plan of a Scatter that splits each of the bins `from`, or else the whole input, among `to`.
+struct RefineBins {
+  static constexpr bool stable = false;
+  EqualBins from, to;
+  std::uint32_t parts, tiles_per_bin;
+
+  struct Route {
+    TileRange range;
+    std::size_t first_bin;
+    const EqualBins& to;
+
+    KOKKOS_FUNCTION std::size_t reserve(unsigned bin, unsigned length) const {
+      return Kokkos::atomic_fetch_add(to.sizes + first_bin + bin, std::uint64_t{length});
+    }
+    KOKKOS_FUNCTION std::size_t place(unsigned bin, std::size_t reserved, unsigned length) const {
+      if (reserved + length <= to.capacity) return (first_bin + bin) * to.capacity + reserved;
+      return to.count * to.capacity;
+    }
+  };
+
+  KOKKOS_FUNCTION unsigned bins() const { return 1U << (from.shift - to.shift); }
+  template <class Word>
+  KOKKOS_FUNCTION unsigned bin_of(Word code) const {
+    return Share(code, parts).part >> to.shift & (bins() - 1);
+  }
+  KOKKOS_FUNCTION Route route(std::uint32_t tile) const {
+    const std::size_t bin = tile / tiles_per_bin, offset = tile % tiles_per_bin;
+    const PartRange all = from.sizes ? from.range(bin) : PartRange{0, from.capacity};
+    if (all.count <= from.capacity)
+      return {tile_from(all.first + offset * tile_size, all.first + all.count), bin * bins(), to};
+    store_live(to.sizes[bin * bins()], to.capacity + 1);  // hands the overflow on
+    return {{}, 0, to};
+  }
+};
+
+/// The parts of sorted codes.
+struct SortedParts {
+  const std::size_t* bounds;  // null for a single part
+  std::size_t size;
+
+  KOKKOS_FUNCTION PartRange range(std::size_t part) const {
+    return bounds ? PartRange{bounds[part], bounds[part + 1] - bounds[part]} : PartRange{0, size};
+  }
+};
+
+/// The buckets that each part is given.
+template <class Parts>
+struct RoomOf {
+  Parts parts;
+  KOKKOS_FUNCTION std::size_t operator()(std::size_t part) const {
+    const std::size_t count = parts.range(part).count;
+    return count > part_most ? 0 : buckets_for(count);
+  }
+};
+
+/// Its builds give nothing if a code is repeated or a part is crowded.
+template <ExecutionSpace Exec, class Word>
+class TableBuilder {
+ public:
+  using Arrays = PackedArrays<Word, typename Exec::device_type>;
+
+  TableBuilder(const Builder<Exec>& builder, std::size_t size)
+      : builder_(builder),
+        size_(size),
+        parts_(ceil_div(size, part_mean)),
+        table_words_(buckets_for(size, parts_) * 2 * bucket_slots) {}
+
+  template <class Source>
+  std::optional<Arrays> from_unordered(const Source& source) const {
+    if (size_ == 0) return Arrays();
+    if (parts_ == 1) return from_sorted(source);  // within a part, order does not matter
+    std::vector<EqualBins> levels = plan_levels();
+    const std::size_t passes = levels.size() - 1;
+    // The passes alternate between two buffers, and end in the one that is not the table's memory.
+    std::size_t extents[2] = {}, counters = 0;
+    for (std::size_t pass = 1; pass <= passes; ++pass) {
+      std::size_t& extent = extents[(passes - pass) % 2];
+      extent = std::max(extent, levels[pass].extent());
+      counters += levels[pass].count;
+    }
+    const auto table = words("theca::map::buckets", std::max(table_words_, 2 * extents[1]));
+    const auto spare = words("theca::map::bins", 2 * extents[0]);
+    const auto sizes = builder_.template zeros<std::uint64_t>("theca::map::bin_sizes", counters);
+    Record<Word>* const buffers[2] = {reinterpret_cast<Record<Word>*>(spare.data()),
+                                      reinterpret_cast<Record<Word>*>(table.data())};
+    const Layout layout = allocate_layout(table);
+
+    std::uint64_t* next_sizes = sizes.data();
+    for (std::size_t pass = 1; pass <= passes; ++pass) {
+      const EqualBins& from = levels[pass - 1];
+      EqualBins& to = levels[pass];
+      to.sizes = next_sizes;
+      next_sizes += to.count;
+      const auto tiles_per_bin = static_cast<std::uint32_t>(ceil_div(from.capacity, tile_size));
+      const RefineBins plan{from, to, parts_, tiles_per_bin};
+      const std::size_t tiles = from.count * tiles_per_bin, target = (passes - pass) % 2;
+      if (pass == 1)
+        scatter(builder_.exec, tiles, source, buffers[target], plan);
+      else
+        scatter(builder_.exec, tiles, RecordsAt<Word>{buffers[1 - target]}, buffers[target], plan);
+    }
+    return pack(RecordsAt<Word>{buffers[0]}, levels.back(), layout);
+  }
+
+  template <class Source>
+  std::optional<Arrays> from_sorted(const Source& source) const {
+    if (size_ == 0) return Arrays();
+    const Layout layout = allocate_layout(words("theca::map::buckets", table_words_));
+    if (parts_ == 1) return pack(source, SortedParts{nullptr, size_}, layout);
+    const auto array = builder_.template array<std::size_t>("theca::map::parts", parts_ + 1);
+    std::size_t* const bounds = array.data();
+    const std::size_t size = size_;
+    const std::uint32_t parts = parts_;
+    builder_.for_each(
+        "theca::map::find_parts", parts + 1, KOKKOS_LAMBDA(std::size_t part) {
+          bounds[part] = bisect(std::size_t{0}, size, [&](std::size_t i) {
+            return Share(source(i).code, parts).part < part;
+          });
+        });
+    return pack(source, SortedParts{bounds, size_}, layout);
+  }
+
+ private:
+  struct Layout {
+    Arrays arrays;
+    typename Builder<Exec>::template Array<std::uint32_t> first_bucket;
+  };
+
+  auto words(const char* label, std::size_t count) const {
+    return builder_.template array<Word>(label, count);
+  }
+
+  Layout allocate_layout(const typename Builder<Exec>::template Array<Word>& table) const {
+    return {{builder_.template array<DirectoryLine>("theca::map::directory", parts_ * part_lines),
+             table},
+            builder_.template array<std::uint32_t>("theca::map::first_buckets",
+                                                   parts_ > 1 ? parts_ + 1 : 0)};
+  }
+
+  /// The whole input as one bin, then the bins after each pass.
+  std::vector<EqualBins> plan_levels() const {
+    const auto bits = static_cast<unsigned>(std::bit_width(parts_ - 1));
+    const unsigned passes = ceil_div(bits, bin_bits);
+    std::vector<EqualBins> levels{{1, size_, bits}};
+    for (unsigned pass = 1; pass <= passes; ++pass) {
+      const unsigned shift = bits * (passes - pass) / passes;
+      const std::size_t width = std::size_t{1} << shift;
+      const auto margin = static_cast<std::size_t>((part_most - part_mean) * std::sqrt(width));
+      levels.push_back({ceil_div(parts_, width), (part_mean * width + margin) / 32 * 32, shift});
+    }
+    return levels;
+  }
+
+  template <class Source, class Parts>
+  std::optional<Arrays> pack(const Source& source, const Parts& parts, const Layout& layout) const {
+    Mailbox mailbox;
+    std::uint64_t* const report = mailbox.for_kernels();  // the buckets used; whether it failed
+    report[0] = buckets_for(size_);
+    if (parts_ > 1)
+      queue_scan(builder_.exec, parts_, RoomOf<Parts>{parts}, layout.first_bucket.data(), report);
+    const PackedTable<Word> table = layout.arrays.table(Side::device);
+    launch_teams("theca::map::pack", builder_.exec, parts_,
+                 Pack<Exec, Word, Source, Parts>{source, parts, layout.first_bucket.data(),
+                                                 layout.arrays.directory.data(), table.buckets,
+                                                 table.lines, report + 1});
+    if (mailbox.wait(builder_.exec)[1] != 0) return std::nullopt;
+    return Arrays{layout.arrays.directory, layout.arrays.words.first(report[0] * 2 * bucket_slots)};
+  }
+
+  const Builder<Exec>& builder_;
+  std::size_t size_;
+  std::uint32_t parts_;
+  std::size_t table_words_;
+};
+
+}  // namespace theca::detail

@@ -1,0 +1,242 @@
+#pragma once
+
+#include <theca/core/bits.hpp>
+#include <theca/core/error.hpp>
+#include <theca/core/kokkos.hpp>
+#include <theca/core/lease.hpp>
+#include <theca/core/span.hpp>
+#include <theca/core/workspace.hpp>
+#include <theca/dict/concurrent_container.hpp>
+#include <theca/dict/enumerable.hpp>
+#include <theca/dict/key.hpp>
+#include <theca/dict/memory_access.hpp>
+#include <theca/dict/open_table.hpp>
+
+#include <algorithm>
+#include <cstddef>
+#include <cstring>
+#include <string>
+#include <type_traits>
+
+namespace theca {
+namespace detail {
+
+/// Rows one after another, each behind its length. So one word names a row, and a thread never sees
+/// the start of one row with the length of another.
+template <class V>
+struct RowPool {
+  static constexpr std::size_t header = ceil_div(sizeof(std::size_t), sizeof(V));
+
+  V* elements = nullptr;
+  std::size_t capacity = 0;
+  std::size_t* used = nullptr;
+
+  /// Where a new row starts, or 0 if there is no room.
+  KOKKOS_FUNCTION std::size_t add(std::size_t size) const {
+    if (size > capacity) return 0;
+    const std::size_t first = Kokkos::atomic_fetch_add(used, header + size) + header;
+    if (first > capacity - size) return 0;
+    std::memcpy(static_cast<void*>(elements + first - header), &size, sizeof(size));
+    return first;
+  }
+
+  KOKKOS_FUNCTION Span<V> row(std::size_t first) const {
+    std::size_t size = 0;
+    std::memcpy(&size, elements + first - header, sizeof(size));
+    return {elements + first, size};
+  }
+};
+
+template <class K, class V>
+struct ConcurrentDictLayout {
+  OpenTable<K, std::size_t> table;
+  RowPool<V> pool;
+};
+
+}  // namespace detail
+
+/// What an insert did. Of all the threads that insert a key, one is `first`.
+template <class V>
+struct InsertedRow {
+  Span<V> row;  // in the dictionary
+  bool first;
+  bool refused;  // for lack of room
+};
+
+/// What a kernel captures to use a ConcurrentDict. `V` is const in a read-only view, which is for
+/// kernels that do not change the dictionary. Any thread can call it at any time.
+///
+///     const auto powers = dict.modify_device();
+///     Kokkos::parallel_for(n, KOKKOS_LAMBDA(int i) {
+///       powers.insert(bases(i), 4, [&](std::size_t j) { return pow(bases(i), j); });
+///     });
+template <class K, class V>
+class ConcurrentDictView : public detail::Enumerable<ConcurrentDictView<K, V>> {
+  using Value = std::remove_const_t<V>;
+  using Table = detail::OpenTable<K, std::size_t>;
+  static constexpr bool writable = !std::is_const_v<V>;
+
+ public:
+  using key_type = K;
+
+  ConcurrentDictView() = default;
+  KOKKOS_FUNCTION ConcurrentDictView(const detail::ConcurrentDictLayout<K, Value>& layout,
+                                     detail::Lease lease)
+      : layout_(layout), lease_(static_cast<detail::Lease&&>(lease)) {}
+
+  /// True also for a key whose row is empty.
+  KOKKOS_FUNCTION bool contains(const K& key) const { return slot_of(key) != Table::none; }
+
+  /// The key's row, always whole; empty if the key is absent.
+  KOKKOS_FUNCTION Span<V> operator[](const K& key) const {
+    const std::size_t slot = slot_of(key);
+    return slot == Table::none ? Span<V>() : value_at(slot);
+  }
+
+  /// Adds the key with the row `value_of(0)` to `value_of(size - 1)`, unless the key is there. Only
+  /// the first thread calls `value_of`, which must not use this dictionary: the others wait for it.
+  template <class ValueOf>
+  KOKKOS_FUNCTION InsertedRow<V> insert(const K& key, std::size_t size,
+                                        const ValueOf& value_of) const
+    requires writable
+  {
+    const detail::Claim claimed = layout_.table.claim(key, [&](std::size_t* start) {
+      const std::size_t first = layout_.pool.add(size);
+      if (first == 0) {
+        layout_.table.faults.record(detail::Shortage::values);
+        return false;
+      }
+      for (std::size_t j = 0; j < size; ++j) layout_.pool.elements[first + j] = value_of(j);
+      detail::publish(*start, first);
+      return true;
+    });
+    if (claimed.slot == Table::none) return {{}, false, true};
+    return {value_at(claimed.slot), claimed.first, false};
+  }
+
+  /// Adds the key with a copy of `row`, unless the key is there.
+  KOKKOS_FUNCTION InsertedRow<V> insert(const K& key, Span<const Value> row) const
+    requires writable
+  {
+    return insert(key, row.size(), [&](std::size_t j) { return row[j]; });
+  }
+
+  /// Whether the key was there. Of all the threads that erase it, one gets true.
+  KOKKOS_FUNCTION bool erase(const K& key) const
+    requires writable
+  {
+    return layout_.table.erase(key);
+  }
+
+  /// On a CPU, starts to fetch the memory that a lookup of the key will read.
+  KOKKOS_FUNCTION void prefetch(const K& key) const { layout_.table.prefetch(key); }
+
+  /// To enumerate in parallel, visit the slots below this that are occupied.
+  KOKKOS_FUNCTION std::size_t slots() const { return layout_.table.slots(); }
+  KOKKOS_FUNCTION bool occupied(std::size_t slot) const { return layout_.table.occupied(slot); }
+  KOKKOS_FUNCTION K key_at(std::size_t slot) const { return layout_.table.key_at(slot); }
+  KOKKOS_FUNCTION Span<V> value_at(std::size_t slot) const {
+    const std::size_t first = detail::load_live(*layout_.table.value_at(slot));
+    detail::order_accesses();  // the key may just have got a new row
+    return layout_.pool.row(first);
+  }
+
+ private:
+  KOKKOS_FUNCTION std::size_t slot_of(const K& key) const { return layout_.table.find(key); }
+
+  detail::ConcurrentDictLayout<K, Value> layout_;
+  detail::Lease lease_;
+};
+
+namespace detail {
+
+template <class K, class V, class Device>
+struct ConcurrentDictContents {
+  using device_type = typename Device::device_type;
+  using Exec = typename Device::execution_space;
+  using Layout = ConcurrentDictLayout<K, V>;
+  using ConstView = ConcurrentDictView<K, const V>;
+  using View = ConcurrentDictView<K, V>;
+
+  ConcurrentDictContents(const Exec& exec, const std::string& label, std::size_t keys,
+                         std::size_t values)
+      : used(Builder<Exec>{exec}.template zeros<std::size_t>("theca::concurrent::pool_used", 1)),
+        index(exec, label, keys, values),
+        value_capacity(values),
+        pool(exec, "theca::concurrent::pool", room_for(keys * RowPool<V>::header, values)) {}
+
+  Layout layout(Side side) const {
+    return {index.table(side), {pool.data(side), pool.size(), used.data(side)}};
+  }
+  void clear(const Exec& exec) const {
+    index.clear(exec);
+    Builder<Exec>{exec}.clear(used);
+  }
+  template <class F>
+  void for_each_array(const F& f) {
+    index.for_each_array(f);
+    f(pool, ArrayRole::writable);
+    f(used, ArrayRole::writable);
+  }
+
+  DualArray<std::size_t, device_type> used;  // first, so that making the index waits for it
+  OpenArrays<K, std::size_t, device_type> index;
+  std::size_t value_capacity;
+  DualArray<V, device_type> pool;
+};
+
+template <class View>
+struct LiveRowSize {
+  View view;
+  KOKKOS_FUNCTION std::size_t operator()(std::size_t slot) const {
+    return view.occupied(slot) ? view.value_at(slot).size() : 0;
+  }
+};
+
+}  // namespace detail
+
+/// A dictionary to which the threads of a kernel add keys, each with its whole row. It grows
+/// between kernels, with `reserve`. If a kernel finds it full, the next call on the host throws.
+/// Copies share.
+///
+///     theca::ConcurrentDict<int, double> powers("powers", n, 4 * n);
+///     ...  // kernels insert through powers.modify_device()
+///     const theca::Dict<int, double> fixed = theca::make_dict("fixed", powers);
+template <class K, class V, KokkosDevice Device = DefaultDevice>
+class ConcurrentDict
+    : public detail::ConcurrentContainer<ConcurrentDict<K, V, Device>,
+                                         detail::ConcurrentDictContents<K, V, Device>> {
+  static_assert(detail::check_entry_types<K, V>());
+  using Contents = detail::ConcurrentDictContents<K, V, Device>;
+  using Base = detail::ConcurrentContainer<ConcurrentDict, Contents>;
+
+ public:
+  using key_type = K;
+  using value_type = V;
+  using typename Base::execution_space;
+
+  /// Empty, with room for `keys` rows that have `values` values together.
+  ConcurrentDict(const execution_space& exec, const std::string& label, std::size_t keys,
+                 std::size_t values)
+      : Base(label, Contents(exec, label, keys, values)) {}
+  ConcurrentDict(const std::string& label, std::size_t keys, std::size_t values)
+      : ConcurrentDict(execution_space(), label, keys, values) {}
+  ConcurrentDict() : ConcurrentDict("", 0, 0) {}
+
+  /// Counts the values in all rows together, once the work on `exec` is done.
+  std::size_t value_count(const execution_space& exec = {}) const {
+    return this->template sum_over_slots<detail::LiveRowSize>(exec);
+  }
+  /// The values that are sure to fit. An erased row keeps its room until the next `reserve`.
+  std::size_t value_capacity() const { return this->contents().value_capacity; }
+
+  /// Moves the rows to storage with room for `keys` rows of `values` values together, or for what
+  /// it holds if that is more. Views taken earlier keep the old storage.
+  void reserve(const execution_space& exec, std::size_t keys, std::size_t values) {
+    this->move_to(exec, Contents(exec, this->label(), std::max(keys, this->size(exec)),
+                                 std::max(values, value_count(exec))));
+  }
+  void reserve(std::size_t keys, std::size_t values) { reserve(execution_space(), keys, values); }
+};
+
+}  // namespace theca

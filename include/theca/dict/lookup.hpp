@@ -1,0 +1,98 @@
+#pragma once
+// Bulk lookups.
+
+#include <theca/core/input.hpp>
+#include <theca/core/kokkos.hpp>
+#include <theca/core/span.hpp>
+#include <theca/core/workspace.hpp>
+#include <theca/dict/gather_rows.hpp>
+#include <theca/dict/kinds.hpp>
+#include <theca/dict/limits.hpp>
+
+#include <concepts>
+#include <cstddef>
+#include <type_traits>
+
+namespace theca {
+namespace detail {
+
+template <class A, class C>
+concept KeysFor = InputArray<A> && std::same_as<InputElement<A>, typename C::key_type>;
+
+template <class A, class C>
+concept OutputFor = RankOneView<A> && Reaches<typename C::execution_space, A> &&
+                    !std::is_const_v<typename A::value_type>;
+
+/// Queues `answer(view, i, keys[i])` for each key.
+template <ExecutionSpace Exec, class C, class Keys, class Answer>
+void look_up_all(const Builder<Exec>& builder, const C& container, const Keys& keys,
+                 const Answer& answer) {
+  const auto input = input_of(builder, keys);
+  const auto wanted = input.span();
+  const typename C::const_view_type view = container.view_device();
+  // A CPU waits for few loads at once, so it fetches ahead in a table too large for its cache.
+  const std::size_t ahead = host_accessible<Exec> && view.slots() > 100'000 ? 16 : wanted.size();
+  builder.for_each(
+      "theca::find", wanted.size(), KOKKOS_LAMBDA(std::size_t i) {
+        if (!THECA_GPU_PASS && i + ahead < wanted.size()) view.prefetch(wanted[i + ahead]);
+        answer(view, i, wanted[i]);
+      });
+}
+
+}  // namespace detail
+
+/// Queues `values(i) = the value of keys[i]`, or `absent` if there is none.
+template <AnyMap M, detail::KeysFor<M> Keys, detail::OutputFor<M> Values>
+void find(const typename M::execution_space& exec, const M& map, const Keys& keys,
+          const Values& values, const typename M::mapped_type& absent) {
+  detail::check_lengths(map.label(), keys.size(), values.size(), "places for values");
+  detail::look_up_all(
+      detail::Builder<typename M::execution_space>{exec}, map, keys,
+      KOKKOS_LAMBDA(const typename M::const_view_type& view, std::size_t i,
+                    const typename M::key_type& key) { values(i) = view.value_or(key, absent); });
+}
+
+template <AnyMap M, detail::KeysFor<M> Keys, detail::OutputFor<M> Values>
+void find(const M& map, const Keys& keys, const Values& values,
+          const typename M::mapped_type& absent) {
+  theca::find(typename M::execution_space(), map, keys, values, absent);
+}
+
+/// A Ragged with a copy of the row of each of `keys`, empty where there is none.
+template <AnyDict D, detail::KeysFor<D> Keys>
+detail::RaggedOn<typename D::value_type, typename D::execution_space> find(
+    const typename D::execution_space& exec, const D& dict, const Keys& keys,
+    Workspace* workspace = nullptr) {
+  using V = typename D::value_type;
+  const detail::Builder<typename D::execution_space> builder{exec, workspace};
+  const auto array = builder.template array<Span<const V>>("theca::find::rows", keys.size());
+  Span<const V>* const rows = array.data();
+  detail::look_up_all(
+      builder, dict, keys,
+      KOKKOS_LAMBDA(const typename D::const_view_type& view, std::size_t i,
+                    const typename D::key_type& key) { rows[i] = view[key]; });
+  return detail::gather_rows<V>(builder, dict.label(), array);
+}
+
+template <AnyDict D, detail::KeysFor<D> Keys>
+auto find(const D& dict, const Keys& keys, Workspace* workspace = nullptr) {
+  return theca::find(typename D::execution_space(), dict, keys, workspace);
+}
+
+/// Queues `found(i) = whether keys[i] is there`.
+template <Keyed C, detail::KeysFor<C> Keys, detail::OutputFor<C> Flags>
+void contains(const typename C::execution_space& exec, const C& container, const Keys& keys,
+              const Flags& found) {
+  detail::check_lengths(container.label(), keys.size(), found.size(), "places for answers");
+  detail::look_up_all(
+      detail::Builder<typename C::execution_space>{exec}, container, keys,
+      KOKKOS_LAMBDA(const typename C::const_view_type& view, std::size_t i,
+                    const typename C::key_type& key) { found(i) = view.contains(key); });
+}
+
+template <Keyed C, detail::KeysFor<C> Keys, detail::OutputFor<C> Flags>
+void contains(const C& container, const Keys& keys, const Flags& found) {
+  theca::contains(typename C::execution_space(), container, keys, found);
+}
+
+}  // namespace theca

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <theca/core/input.hpp>
+#include <theca/core/kokkos.hpp>
+#include <theca/core/span.hpp>
+#include <theca/core/workspace.hpp>
+#include <theca/dict/build/map.hpp>
+#include <theca/dict/limits.hpp>
+#include <theca/dict/map.hpp>
+#include <theca/dict/rules.hpp>
+
+#include <string>
+
+namespace theca {
+
+/// A Map from `keys[i]` to `values[i]`, complete when the call returns. A repeated key throws
+/// unless `rule` is `keep_first`, `keep_last` or `combine(op)`.
+///
+///     auto latest = theca::make_map("latest", sensor_ids, readings, theca::keep_last);
+template <ExecutionSpace Exec, InputArray Keys, InputArray Values, MapRule Rule = UniqueKeys>
+Map<detail::InputElement<Keys>, detail::InputElement<Values>, typename Exec::device_type> make_map(
+    const Exec& exec, const std::string& label, const Keys& keys, const Values& values,
+    const Rule& rule = {}, Workspace* workspace = nullptr) {
+  using V = detail::InputElement<Values>;
+  static_assert(detail::check_entry_types<detail::InputElement<Keys>, V>());
+  detail::check_lengths(label, keys.size(), values.size(), "values");
+  const detail::Builder<Exec> builder{exec, workspace};
+  const auto key_input = detail::input_of(builder, keys);
+  const auto value_input = detail::input_of(builder, values);
+  return detail::build_map(builder, label, key_input.span(), detail::ValuesAt<V>{value_input.data},
+                           rule);
+}
+
+template <InputArray Keys, InputArray Values, MapRule Rule = UniqueKeys>
+Map<detail::InputElement<Keys>, detail::InputElement<Values>> make_map(
+    const std::string& label, const Keys& keys, const Values& values, const Rule& rule = {},
+    Workspace* workspace = nullptr) {
+  return make_map(Kokkos::DefaultExecutionSpace(), label, keys, values, rule, workspace);
+}
+
+}  // namespace theca

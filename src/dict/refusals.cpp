@@ -1,0 +1,36 @@
+#include <theca/core/error.hpp>
+#include <theca/dict/open_table.hpp>
+#include <theca/dict/refusals.hpp>
+
+#include <cstdio>
+#include <utility>
+
+namespace theca::detail {
+
+Refusals::Refusals(std::string label, std::size_t keys, std::size_t values)
+    : label_(std::move(label)), keys_(keys), values_(values) {}
+
+Refusals::~Refusals() {
+  if (!Kokkos::is_initialized()) return;
+  fence_all("theca::release_refusals");
+  if (const std::string problem = take(); !problem.empty())
+    std::fprintf(stderr, "theca: %s\n", problem.c_str());
+}
+
+std::string Refusals::take() {
+  if (!slot_.is_pending()) return {};
+  fence_all("theca::wait_for_refusals");
+  const auto shortage =
+      static_cast<Shortage>(slot_.take(Kokkos::DefaultHostExecutionSpace())->code);
+  const std::string room = shortage == Shortage::slots
+                               ? text(keys_, " keys, erased ones included,")
+                               : text(values_, " values, erased rows included,");
+  return text("\"", label_, "\" is full: it has room for ", room, " and inserts were refused. ",
+              "What it held is intact. Call reserve() with more, and insert again.");
+}
+
+void Refusals::check() {
+  if (const std::string problem = take(); !problem.empty()) fail(problem);
+}
+
+}  // namespace theca::detail

@@ -1,0 +1,7 @@
+#include <theca/dict/map.hpp>
+
+struct Cell {
+  int x, y;
+};
+
+theca::Map<Cell, int> map;
