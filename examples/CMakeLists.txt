@@ -2,3 +2,4 @@
 add_subdirectory(hierarchy)
 add_subdirectory(ragged)
 add_subdirectory(transport)
+add_subdirectory(dict)

@@ -1,0 +1,1 @@
+theca_add_example(cell_lists cell_lists.cpp)

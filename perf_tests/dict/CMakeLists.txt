@@ -1,0 +1,1 @@
+theca_add_perf_test(dict group.cpp map.cpp)
