@@ -6,6 +6,7 @@ option(Theca_ENABLE_TESTS "Build the unit tests (needs GoogleTest)" OFF)
 option(Theca_ENABLE_EXAMPLES "Build the examples" OFF)
 option(Theca_ENABLE_PERF_TESTS "Build the perf tests (needs Google Benchmark)" OFF)
 option(Theca_ENABLE_KOKKOS_KERNELS "Hand Raggeds to Kokkos Kernels, if it is found" ON)
+option(Theca_ENABLE_MPI "Build Theca::mpi (needs MPI)" OFF)
 option(Theca_ENABLE_WERROR "Treat warnings in Theca's own targets as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)

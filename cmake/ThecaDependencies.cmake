@@ -8,6 +8,11 @@ endif()
 
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 
+if(Theca_ENABLE_MPI)
+  set(MPI_CXX_SKIP_MPICXX ON)
+  find_package(MPI REQUIRED COMPONENTS CXX)
+endif()
+
 if(NOT TARGET Kokkos::kokkos)
   find_package(Kokkos REQUIRED)
   if(Kokkos_VERSION AND Kokkos_VERSION VERSION_LESS 3.4)

@@ -1,4 +1,4 @@
-# Installs the library, its headers and the CMake package.
+# Installs the headers and the CMake package.
 include(CMakePackageConfigHelpers)
 
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/Theca)
@@ -6,7 +6,6 @@ configure_package_config_file(cmake/ThecaConfig.cmake.in ThecaConfig.cmake
   INSTALL_DESTINATION ${package_dir})
 write_basic_package_version_file(ThecaConfigVersion.cmake COMPATIBILITY SameMinorVersion)
 
-install(TARGETS theca EXPORT ThecaTargets)
 install(DIRECTORY include/theca TYPE INCLUDE)
 install(EXPORT ThecaTargets NAMESPACE Theca:: DESTINATION ${package_dir})
 install(FILES

@@ -1,8 +1,13 @@
-# How Theca's own targets are built: warnings, unit tests, examples and perf tests.
+# How Theca's own targets are built: warnings, libraries, unit tests, examples and perf tests.
 
 if(Kokkos_ENABLE_CUDA AND Kokkos_CXX_COMPILER_ID STREQUAL "NVIDIA")
   set(Theca_USES_NVCC ON)
 endif()
+
+# What is installed finds Theca's libraries wherever the prefix is moved, and others where they are.
+file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+list(APPEND CMAKE_INSTALL_RPATH $ORIGIN $ORIGIN/${bin_to_lib})
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 
 function(theca_enable_warnings target)
   target_compile_options(${target} PRIVATE -Wall -Wextra)
@@ -10,6 +15,23 @@ function(theca_enable_warnings target)
     target_compile_options(${target} PRIVATE
       -Werror "$<$<BOOL:${Theca_USES_NVCC}>:SHELL:-Xcudafe --promote_warnings>")
   endif()
+endfunction()
+
+# theca_add_library(<target> <name>) builds and installs Theca::<name>.
+function(theca_add_library target name)
+  add_library(${target})
+  add_library(Theca::${name} ALIAS ${target})
+  set_target_properties(${target} PROPERTIES
+    EXPORT_NAME ${name}
+    POSITION_INDEPENDENT_CODE ON
+    UNITY_BUILD ON
+    UNITY_BUILD_BATCH_SIZE 0
+    VERSION ${PROJECT_VERSION}
+    SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/src)
+  target_link_libraries(${target} PRIVATE OpenMP::OpenMP_CXX)
+  theca_enable_warnings(${target})
+  install(TARGETS ${target} EXPORT ThecaTargets)
 endfunction()
 
 function(theca_add_program target)
@@ -32,10 +54,25 @@ function(theca_add_example name)
   add_test(NAME example_${name} COMMAND example_${name})
 endfunction()
 
-# theca_add_perf_test(<name> <sources>...) builds theca_perf_<name>.
+# theca_add_perf_test(<name> [OWN_MAIN] <sources>...) builds and installs theca_perf_<name>.
 function(theca_add_perf_test name)
-  theca_add_program(theca_perf_${name} ${ARGN})
+  cmake_parse_arguments(arg OWN_MAIN "" "" ${ARGN})
+  theca_add_program(theca_perf_${name} ${arg_UNPARSED_ARGUMENTS})
+  if(NOT arg_OWN_MAIN)
+    target_sources(theca_perf_${name} PRIVATE ${PROJECT_SOURCE_DIR}/perf_tests/support/main.cpp)
+  endif()
   target_link_libraries(theca_perf_${name} PRIVATE theca_perf_support)
+  install(TARGETS theca_perf_${name})
+endfunction()
+
+# theca_add_mpi_test(<name> <target> <ranks>) runs a program through mpiexec. The variables let
+# Open MPI do so on few cores and in a container.
+function(theca_add_mpi_test name target ranks)
+  add_test(NAME ${name} COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks}
+    ${MPIEXEC_PREFLAGS} $<TARGET_FILE:${target}> ${MPIEXEC_POSTFLAGS})
+  set(environment OMP_NUM_THREADS=1 OMPI_MCA_rmaps_base_oversubscribe=1
+    OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1)
+  set_tests_properties(${name} PROPERTIES PROCESSORS ${ranks} TIMEOUT 300 ENVIRONMENT "${environment}")
 endfunction()
 
 # theca_add_refusal_test(<name> <source> <regex>...) passes when <source>, compiled with the macro

@@ -1,19 +1,9 @@
-add_library(theca)
-add_library(Theca::theca ALIAS theca)
-set_target_properties(theca PROPERTIES
-  POSITION_INDEPENDENT_CODE ON
-  UNITY_BUILD ON
-  UNITY_BUILD_BATCH_SIZE 0
-  VERSION ${PROJECT_VERSION}
-  SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
-target_include_directories(theca
-  PUBLIC
-    $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
-    $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
-  PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+theca_add_library(theca theca)
+target_include_directories(theca PUBLIC
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+  $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_compile_features(theca PUBLIC cxx_std_20)
-target_link_libraries(theca PUBLIC Theca::kokkos PRIVATE OpenMP::OpenMP_CXX)
-theca_enable_warnings(theca)
+target_link_libraries(theca PUBLIC Theca::kokkos)
 
 if(Theca_HAS_KOKKOS_KERNELS)
   target_link_libraries(theca INTERFACE Theca::kokkos_kernels)
@@ -32,3 +22,6 @@ add_subdirectory(core)
 add_subdirectory(hierarchy)
 add_subdirectory(table)
 add_subdirectory(dict)
+if(Theca_ENABLE_MPI)
+  add_subdirectory(mpi)
+endif()

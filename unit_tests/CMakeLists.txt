@@ -10,6 +10,9 @@ add_subdirectory(dict)
 add_subdirectory(hierarchy)
 add_subdirectory(ragged)
 add_subdirectory(table)
+if(Theca_ENABLE_MPI)
+  add_subdirectory(mpi)
+endif()
 
 # Building this target shows that each public header compiles alone.
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/include
@@ -17,8 +20,11 @@ file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/inclu
 if(NOT Theca_HAS_KOKKOS_KERNELS)
   list(REMOVE_ITEM headers theca/ragged/kokkos_kernels.hpp)
 endif()
+if(NOT Theca_ENABLE_MPI)
+  list(FILTER headers EXCLUDE REGEX ^theca/mpi/)
+endif()
 add_library(theca_headers OBJECT EXCLUDE_FROM_ALL)
-target_link_libraries(theca_headers PRIVATE Theca::theca)
+target_link_libraries(theca_headers PRIVATE Theca::theca $<TARGET_NAME_IF_EXISTS:Theca::mpi>)
 set_target_properties(theca_headers PROPERTIES EXPORT_COMPILE_COMMANDS OFF UNITY_BUILD OFF)
 foreach(header IN LISTS headers)
   file(CONFIGURE OUTPUT ${header}.cpp CONTENT "#include <${header}>\n")

@@ -12,7 +12,8 @@
 
 namespace theca::perf {
 
-/// The problem size to use for a benchmark written for `full`: less under `--quick` or `--scale`.
+/// The problem size to use for a benchmark written for `full`: less on a smaller machine, or
+/// under `--quick` or `--scale`.
 std::size_t scaled(std::size_t full);
 
 /// The value of `--<name>=<value>` on the command line, or nothing.
@@ -42,6 +43,9 @@ class Comparison {
 
 /// Registers a comparison: `const bool registered = add("mirror/small", run);`
 bool add(const std::string& name, const std::function<void(Comparison&)>& run);
+
+/// Runs the comparisons that the command line picks, and gives the exit status.
+int run(int argc, char** argv, bool reports = true);
 
 /// Milliseconds that one call takes, with the device idle before and after.
 template <class F>

@@ -1,1 +1,2 @@
-target_sources(theca PRIVATE dual_array.cpp error.cpp mailbox.cpp sync_state.cpp radix_sort.cpp workspace.cpp)
+target_sources(theca PRIVATE
+  dual_array.cpp error.cpp mailbox.cpp radix_sort.cpp sync_state.cpp type_name.cpp workspace.cpp)

@@ -14,8 +14,8 @@ target_sources(theca PRIVATE
   kokkos_stream.cpp
   lay_out.cpp
   layout.cpp
+  list_entry.cpp
   marks.cpp
-  names.cpp
   overlap.cpp
   reading.cpp
   relocation.cpp

@@ -1,13 +1,13 @@
 #include "hierarchy/arena_copy.hpp"
 
 #include <theca/core/error.hpp>
+#include <theca/core/type_name.hpp>
 
 #include <map>
 #include <set>
 #include <tuple>
 #include <vector>
 
-#include "hierarchy/names.hpp"
 #include "hierarchy/reading.hpp"
 
 namespace theca::detail {

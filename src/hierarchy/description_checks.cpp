@@ -1,12 +1,13 @@
 #include "hierarchy/description_checks.hpp"
 
 #include <theca/core/error.hpp>
+#include <theca/core/type_name.hpp>
 #include <theca/hierarchy/access.hpp>
 
 #include <set>
 
 #include "hierarchy/interval_set.hpp"
-#include "hierarchy/names.hpp"
+#include "hierarchy/list_entry.hpp"
 
 namespace theca::detail {
 namespace {

@@ -1,11 +1,11 @@
 #include "hierarchy/engine.hpp"
 
 #include <theca/core/error.hpp>
+#include <theca/core/type_name.hpp>
 #include <theca/hierarchy/handle.hpp>
 
 #include "hierarchy/environment.hpp"
 #include "hierarchy/lay_out.hpp"
-#include "hierarchy/names.hpp"
 #include "hierarchy/reading.hpp"
 #include "hierarchy/report.hpp"
 

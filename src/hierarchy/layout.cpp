@@ -1,8 +1,7 @@
 #include "hierarchy/layout.hpp"
 
 #include <theca/core/error.hpp>
-
-#include "hierarchy/names.hpp"
+#include <theca/core/type_name.hpp>
 
 namespace theca::detail {
 namespace {

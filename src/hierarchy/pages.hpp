@@ -1,6 +1,6 @@
 #pragma once
 
-#include <sys/mman.h>
+#include <theca/core/dual_array.hpp>
 
 #include <cstddef>
 
@@ -17,9 +17,7 @@ inline void fault_in(std::byte* begin, std::byte* end) {
   std::byte* const first = align_up(begin, huge_page);
   if (first + huge_page > end) return;
   const std::size_t pages = (end - first) / huge_page;
-#ifdef MADV_HUGEPAGE
-  madvise(first, pages * huge_page, MADV_HUGEPAGE);
-#endif
+  prefer_huge_pages(first, pages * huge_page);
   for_each_task(pages, [=](std::size_t page) { first[page * huge_page] = std::byte{0}; });
 }
 

@@ -1,6 +1,7 @@
 #include "hierarchy/schema.hpp"
 
 #include <theca/core/error.hpp>
+#include <theca/core/type_name.hpp>
 
 #include <algorithm>
 #include <limits>
@@ -10,7 +11,7 @@
 #include <utility>
 
 #include "hierarchy/description_checks.hpp"
-#include "hierarchy/names.hpp"
+#include "hierarchy/list_entry.hpp"
 
 namespace theca::detail {
 

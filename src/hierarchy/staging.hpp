@@ -26,6 +26,10 @@ class Staging {
   void copy(Direction direction, std::span<const Segment> segments);
   /// Waits for them.
   void finish();
+  void copy_and_finish(Direction direction, std::span<const Segment> segments) {
+    copy(direction, segments);
+    finish();
+  }
 
  private:
   void launch_listed();

@@ -129,12 +129,12 @@ class Pipeline {
   std::exception_ptr error_;
 };
 
+}  // namespace
+
 bool works_in_place(const Stream& stream) {
   static const bool always_stage = is_switched_on("THECA_STAGE");
   return stream.is_host_accessible() && !always_stage;
 }
-
-}  // namespace
 
 void transfer(Stream& stream, Direction direction, const AddressMap& addresses,
               std::span<const Interval> region, const Work& work) {
@@ -158,9 +158,7 @@ void move_on_device(Stream& stream, std::span<const Segment> segments) {
     });
     return;
   }
-  Staging staging(stream);
-  staging.copy(Direction::within_device, segments);
-  staging.finish();
+  Staging(stream).copy_and_finish(Direction::within_device, segments);
 }
 
 }  // namespace theca::detail

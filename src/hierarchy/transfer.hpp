@@ -14,6 +14,9 @@ namespace theca::detail {
 /// Fills or reads the bytes of some offsets. Called from many threads at once.
 using Work = std::function<void(Interval offsets, std::byte* bytes)>;
 
+/// Whether the host works on device memory itself. THECA_STAGE=1 makes a CPU act as a GPU does.
+bool works_in_place(const Stream& stream);
+
 /// Uploads or downloads `region` after the stream's earlier work, and waits for that.
 void transfer(Stream& stream, Direction direction, const AddressMap& addresses,
               std::span<const Interval> region, const Work& work);

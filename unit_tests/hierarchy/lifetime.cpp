@@ -1,4 +1,6 @@
 // Storage is freed once, at the right time, whatever fails.
+#include <thread>
+
 #include "hierarchy/models.hpp"
 
 namespace theca::test::lifetime {
@@ -53,6 +55,25 @@ KERNEL_TEST(Lifetime, StorageIsNotFreedUnderASlowKernel) {
   }
   const auto twos = make_mirror<std::vector<int>>(1'000'000, 2);
   EXPECT_EQ(kernel_value(KOKKOS_LAMBDA { return total(); }), 1'000'000);
+}
+
+TEST(Lifetime, ThreadsUseMirrorsOfTheirOwn) {
+  std::vector<Mirror<Pair>> mirrors(4);
+  {
+    std::vector<std::jthread> threads;
+    threads.reserve(mirrors.size());
+    for (Mirror<Pair>& mirror : mirrors)
+      threads.emplace_back([&mirror] {
+        for (int round = 0; round < 20; ++round) {
+          mirror = make_mirror<Pair>(Pair{{1}, {2}, 0});
+          mirror.modify_host()->scalar = round;
+          mirror.sync_device();
+          mirror.modify_device();
+          mirror.sync_host();
+        }
+      });
+  }
+  for (const Mirror<Pair>& mirror : mirrors) EXPECT_EQ(device_sum(mirror.view_device()), 22);
 }
 
 /// The default instance, but one of its allocations fails.

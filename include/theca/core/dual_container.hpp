@@ -26,6 +26,7 @@ enum class ArrayRole : std::uint8_t { fixed, writable };
 ///       using View = ...;
 ///       Layout layout(Side side) const { return {values.data(side), values.size()}; }
 ///       template <class F> void for_each_array(const F& f) { f(values, ArrayRole::writable); }
+///       template <class F> void for_each_number(const F& f) {}  // its other data, to be sent
 ///       DualArray<float, Device> values;
 ///     };
 ///

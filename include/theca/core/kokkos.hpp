@@ -7,6 +7,11 @@
 
 static_assert(KOKKOS_VERSION >= 30400, "theca: Kokkos 3.4 or later is needed.");
 
+#if defined(KOKKOS_ENABLE_HIP) || defined(KOKKOS_ENABLE_SYCL) || defined(KOKKOS_ENABLE_THREADS) || \
+    defined(KOKKOS_ENABLE_HPX)
+#error "theca: the backends are CUDA, OpenMP and Serial. Use a Kokkos that enables no other."
+#endif
+
 /// 1 while the compiler generates code for a GPU, otherwise 0.
 #ifdef __CUDA_ARCH__
 #define THECA_GPU_PASS 1

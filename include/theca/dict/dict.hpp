@@ -125,6 +125,8 @@ class Dict {
   /// A device view of the number that each key's row has in `rows()`.
   MapView<K, const detail::RowNumber<K>> row_numbers() const { return index_.view_device(); }
 
+  const Index& index(detail::Internals /*for the library only*/) const { return index_; }
+
  private:
   Index index_;
   Ragged<V, device_type> rows_;

@@ -147,6 +147,11 @@ struct MapContents {
     f(packed.words, NarrowEntry<K, V> ? ArrayRole::writable : ArrayRole::fixed);
     f(entries, ArrayRole::writable);
   }
+  template <class F>
+  void for_each_number(const F& f) {
+    f(size);
+    f(seed);
+  }
 };
 
 }  // namespace detail

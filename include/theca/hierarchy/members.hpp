@@ -54,7 +54,7 @@ struct Access {
 };
 
 template <class List, class Owner>
-Owner* owner_of(List (Owner::*)() const);
+Owner* declaring_class(List (Owner::*)() const);
 
 template <class T>
 concept HasMemberList =
@@ -62,7 +62,8 @@ concept HasMemberList =
 
 template <class T>
 concept DescribedInside =
-    HasMemberList<T> && std::is_same_v<decltype(owner_of(Access::member_function<T>(0))), T*>;
+    HasMemberList<T> &&
+    std::is_same_v<decltype(declaring_class(Access::member_function<T>(0))), T*>;
 
 template <class T>
 concept DescribedOutside =

@@ -63,12 +63,13 @@ using ConstLike = std::conditional_t<std::is_const_v<Like>, const T, T>;
 
 template <class Derived, class T>
 KOKKOS_FUNCTION bool has_type(const T& object) {
-#if THECA_GPU_PASS
   const typename FamilyOf<T>::Base* base = &object;
-  return *reinterpret_cast<const std::uintptr_t*>(base) == FamilyOf<T>::template tag<Derived>;
-#else
-  return typeid(object) == typeid(Derived);
+  const std::uintptr_t tag = *reinterpret_cast<const std::uintptr_t*>(base);
+#if !THECA_GPU_PASS
+  // No vtable is in the lowest page. A CPU has tags in what another process has sent it.
+  if (tag >= 4096) return typeid(object) == typeid(Derived);
 #endif
+  return tag == FamilyOf<T>::template tag<Derived>;
 }
 
 THECA_TAKES_HOST_CALLABLES

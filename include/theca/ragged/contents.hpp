@@ -84,6 +84,8 @@ struct RaggedContents {
     for (Offsets<Device>& level : levels) f(level.array, ArrayRole::fixed);
     f(values, ArrayRole::writable);
   }
+  template <class F>
+  void for_each_number(const F& /*f*/) {}
 };
 
 template <class T, KokkosDevice Device>

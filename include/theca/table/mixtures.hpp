@@ -62,6 +62,11 @@ struct MixtureContents {
     f(offsets, ArrayRole::fixed);
     f(terms, ArrayRole::writable);
   }
+  template <class F>
+  void for_each_number(const F& f) {
+    tables.for_each_number(f);
+    f(count);
+  }
 
   SetContents<T, Channels, Device> tables;
   DualArray<std::uint32_t, Device> offsets;

@@ -88,6 +88,11 @@ struct PresummedContents {
     f(sources, ArrayRole::fixed);
     split.for_each_array(f);
   }
+  /// `origin` means nothing in another process.
+  template <class F>
+  void for_each_number(const F& f) {
+    split.for_each_number(f);
+  }
 
   // See UnionGrids.
   DualArray<Point<T, Channels>, Device> points;

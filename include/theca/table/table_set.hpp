@@ -104,6 +104,11 @@ struct SetContents {
     f(rules, ArrayRole::fixed);
     f(index, ArrayRole::fixed);
   }
+  template <class F>
+  void for_each_number(const F& f) {
+    f(shape);
+    f(count);
+  }
 
   DualArray<Point<T, Channels>, Device> points;
   DualArray<Rule, Device> rules;

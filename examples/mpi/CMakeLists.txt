@@ -1,0 +1,5 @@
+theca_add_program(example_mpi mpi.cpp)
+target_link_libraries(example_mpi PRIVATE Theca::mpi)
+if(Theca_ENABLE_TESTS)
+  theca_add_mpi_test(example_mpi example_mpi 2)
+endif()

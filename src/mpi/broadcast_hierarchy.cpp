@@ -1,0 +1,112 @@
+#include <theca/core/error.hpp>
+#include <theca/mpi/broadcast_hierarchy.hpp>
+
+#include <cstring>
+#include <functional>
+#include <optional>
+
+#include "hierarchy/image.hpp"
+#include "hierarchy/lay_out.hpp"
+#include "hierarchy/marks.hpp"
+#include "hierarchy/pages.hpp"
+#include "hierarchy/reading.hpp"
+#include "hierarchy/storage.hpp"
+#include "hierarchy/transfer.hpp"
+
+namespace theca::detail {
+namespace {
+
+constexpr Offset word_bytes = sizeof(void*), group_bytes = 64 * word_bytes;
+
+/// Changes with the name, size or place of any member of any type.
+std::size_t fingerprint(const Schema& schema) {
+  std::string all;
+  for (const Type& type : schema.types()) {
+    all += text(type.description->type->name(), ' ', type.size, ' ', type.alignment);
+    for (const Subobject& member : type.subobjects)
+      all += text(member.path, member.type->name(), member.bytes.begin, ' ', member.bytes.end);
+    for (const Slot& slot : type.slots) all += text(slot.path, static_cast<int>(slot.form));
+  }
+  return std::hash<std::string>()(all);
+}
+
+/// Sets the bit of each word at `offsets` that points into the hierarchy.
+void find_pointers(const Layout& layout, Interval offsets, std::uint64_t* is_pointer) {
+  if (!layout.has_slots_in(offsets)) return;
+  layout.for_each_piece(offsets, [&](const Piece& piece) {
+    layout.for_each_site(piece, [&](const Site& site) {
+      const Form form = site.slot->form;
+      if (!layout.blocks[site.edge].host) return;
+      if (form == Form::handle || form == Form::device_pointer)
+        fail(member_at(layout, site),
+             " leads to device memory outside the hierarchy, which cannot ",
+             "be broadcast with it. Broadcast that by itself, and list the member as host_only.");
+      const Offset first = layout.offsets_of(site).begin;
+      const Interval words =
+          Interval{first, first + (form == Form::vector ? 3 : 1) * word_bytes} & offsets;
+      for (Offset at = words.begin; at < words.end; at += word_bytes)
+        is_pointer[at / group_bytes] |= std::uint64_t{1} << (at / word_bytes % 64);
+    });
+  });
+}
+
+/// Uploads the hierarchy, and behind it a bit for each of its words.
+void upload_with_pointer_bits(Stream& stream, const Layout& layout, std::byte* memory,
+                              std::size_t groups) {
+  const Interval data{0, layout.end};
+  const Interval bits = Interval{0, groups * sizeof(std::uint64_t)} + groups * group_bytes;
+  Buffer<std::uint64_t> is_pointer;
+  is_pointer.resize(groups);
+  for_each_stretch(0, groups, 512, [&](auto, std::size_t first, std::size_t last) {
+    std::fill(is_pointer.begin() + first, is_pointer.begin() + last, 0);
+    find_pointers(layout, Interval{first * group_bytes, last * group_bytes} & data,
+                  is_pointer.begin());
+  });
+
+  // A vtable pointer means nothing in another process, even on a CPU.
+  const AddressMap addresses{memory, memory + layout.heap_begin, layout.heap_begin};
+  const Image image(layout, addresses, true);
+  transfer(stream, Direction::to_device, addresses, {{data, bits}},
+           [&](Interval offsets, std::byte* bytes) {
+             if (offsets.begin < bits.begin) return image.pack(offsets, bytes);
+             const auto* all = reinterpret_cast<const std::byte*>(is_pointer.begin());
+             std::memcpy(bytes, all + (offsets.begin - bits.begin), offsets.size());
+           });
+}
+
+}  // namespace
+
+ReceivedHierarchy broadcast_hierarchy(const Ranks& ranks, Stream& stream, int root,
+                                      Describe describe, const void* object) {
+  const bool sending = ranks.rank() == root;
+  const Schema* schema = nullptr;
+  ranks.together([&] { schema = &Schema::of(describe); });
+  ranks.require_same(text("a broadcast of ", Layout(*schema).root_name(), " (layout ",
+                          fingerprint(*schema) % 1'000'000'007, ')'),
+                     root);
+
+  std::optional<Layout> layout;
+  ranks.together([&] {
+    if (sending && !object) fail("the root's object is null. Pass it the object to broadcast.");
+    if (sending) layout = lay_out(*schema, object);
+  });
+  const std::size_t groups = ranks.sum(sending ? divide_up(layout->end, group_bytes) : 0);
+  const std::size_t bytes = groups * (group_bytes + sizeof(std::uint64_t));
+
+  const auto storage = std::make_shared<Storage>();
+  ranks.together([&] {
+    storage->root = allocate_aligned(stream, "theca::broadcast", bytes, schema->alignment());
+    if (stream.is_host_accessible()) fault_in(storage->root.get(), storage->root.get() + bytes);
+    if (sending) upload_with_pointer_bits(stream, *layout, storage->root.get(), groups);
+  });
+  std::byte* const memory = storage->root.get();
+  const auto address = reinterpret_cast<std::uintptr_t>(memory);
+  const std::uintptr_t shift = address - ranks.sum(sending ? address : 0);
+  ranks.broadcast(stream, {{std::span<std::byte>(memory, bytes)}}, root);
+
+  return {{memory, std::make_shared<MirrorLoan>(storage, std::weak_ptr<Engine>(), false)},
+          {reinterpret_cast<std::uintptr_t*>(memory),
+           reinterpret_cast<const std::uint64_t*>(memory + groups * group_bytes), groups, shift}};
+}
+
+}  // namespace theca::detail
