@@ -74,6 +74,14 @@ struct SetArrays : PointArrays<T, Channels> {
       // points as well is slower: warps then drift apart, and stop sharing tables in the cache.
       if (++k < end) next = term_of(k);
       guess = at.guess_one_of_many(next.table);
+#if !THECA_GPU_PASS
+      // A CPU has no other threads to hide its misses behind, so it does look far ahead.
+      if (constexpr std::uint32_t lead = 8; k + lead < end) {
+        const auto* const later = this->points + at.guess(term_of(k + lead).table);
+        __builtin_prefetch(later);
+        __builtin_prefetch(&later[1].y.channel[Channels - 1]);
+      }
+#endif
       const auto segment = at.correct(this->points, term.table, guessed);
       add_on_line(total, term.weight, segment.a, segment.b, at.x());
     }
