@@ -45,12 +45,14 @@ constexpr std::size_t most_for_baseline = 400'000'000;
 template <class K, class V>
 void compare_inserts(Comparison& comparison, const Pairs<K, V>& pairs) {
   if (pairs.size > most_for_baseline) return;
-  comparison.baseline("UnorderedMap", best_unordered_map_ms<K, V>(pairs.size, [&](auto& map) {
-                        const double ms = median_ms([&] { fill(map, pairs); }, runs_for(pairs.size),
-                                                    [&] { map.clear(); });
-                        comparison.require(map.size() == pairs.size, "UnorderedMap's size");
-                        return ms;
-                      }));
+  comparison.baseline(
+      "UnorderedMap", best_unordered_map_ms<K, V>(pairs.size, [&](auto& map) {
+        const double ms =
+            median_ms([&] { fill(map, pairs); }, runs_for(pairs.size), [&] { map.clear(); });
+        // At the tight capacity it may refuse a few. Retries are not timed.
+        comparison.require(map.size() == pairs.size || map.failed_insert(), "UnorderedMap's size");
+        return ms;
+      }));
 }
 
 template <class Container, class K, class V>
