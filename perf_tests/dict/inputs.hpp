@@ -48,7 +48,7 @@ KOKKOS_FUNCTION K key_number(U64 number) {
 
 template <class T, class F>
 Kokkos::View<T*> tabulate(std::size_t size, const F& element) {
-  const Kokkos::View<T*> view(Kokkos::view_alloc(Kokkos::WithoutInitializing, "input"), size);
+  Kokkos::View<T*> view(Kokkos::view_alloc(Kokkos::WithoutInitializing, "input"), size);
   Kokkos::parallel_for(
       Range(0, size), KOKKOS_LAMBDA(std::size_t i) { view(i) = element(i); });
   return view;
