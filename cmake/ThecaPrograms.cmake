@@ -1,6 +1,7 @@
 # How Theca's own targets are built: warnings, libraries, unit tests, examples and perf tests.
 
-if(Kokkos_ENABLE_CUDA AND Kokkos_CXX_COMPILER_ID STREQUAL "NVIDIA")
+# An installed Kokkos sets the first variable, and one in the same build the second.
+if(Kokkos_ENABLE_CUDA AND "${Kokkos_CXX_COMPILER_ID}${KOKKOS_CXX_COMPILER_ID}" MATCHES NVIDIA)
   set(Theca_USES_NVCC ON)
 endif()
 
