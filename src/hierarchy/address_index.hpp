@@ -34,7 +34,9 @@ class AddressIndex {
   /// Calls `f(block)` for all that overlap `addresses`, and at most one more.
   template <class F>
   void for_each_near(Interval addresses, const F& f) const {
-    const Entry* at = entries_.begin() + directory_.count_up_to(addresses.begin, entries_.size(), [this](std::size_t i) { return entries_[i].address; });
+    const Entry* at = entries_.begin() +
+                      directory_.count_up_to(addresses.begin, entries_.size(),
+                                             [this](std::size_t i) { return entries_[i].address; });
     if (at != entries_.begin()) --at;
     for (; at != entries_.end() && at->address < addresses.end; ++at) f(at->block);
   }

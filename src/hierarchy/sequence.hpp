@@ -15,10 +15,12 @@ namespace theca::detail {
 class Sequence {
  public:
   /// `spacing` is left between two intervals. It stands for the work of finding one.
-  explicit Sequence(std::span<const Interval> intervals, Offset spacing = 2048) : intervals_(intervals) {
+  explicit Sequence(std::span<const Interval> intervals, Offset spacing = 2048)
+      : intervals_(intervals) {
     ends_.reserve(intervals.size());
     for (const Interval& interval : intervals)
-      ends_.push_back(size() + (ends_.empty() ? 0 : spacing) + (interval.begin - size()) % word + interval.size());
+      ends_.push_back(size() + (ends_.empty() ? 0 : spacing) + (interval.begin - size()) % word +
+                      interval.size());
   }
 
   Offset size() const { return ends_.empty() ? 0 : ends_.back(); }
