@@ -13,7 +13,7 @@ namespace {
 
 constexpr Index no_block = std::numeric_limits<Index>::max();
 constexpr std::size_t blocks_a_task = 1024;
-/// A batch stays in the threads' caches between being read and being placed.
+/// A batch stays in cache between being read and being placed.
 constexpr std::size_t blocks_a_batch = 512 * blocks_a_task;
 
 /// Long arrays start where a GPU's memory transactions do.

@@ -16,7 +16,7 @@ constexpr std::size_t divide_up(std::size_t count, std::size_t each) {
   return (count + each - 1) / each;
 }
 
-/// Calls `f(task)` for each task. A task has the same thread in each call, and so a warm cache.
+/// Calls `f(task)` for each task.
 /// If some throw, the exception of the first of them is passed on.
 template <class F>
 void for_each_task(std::size_t tasks, const F& f) {
@@ -26,7 +26,7 @@ void for_each_task(std::size_t tasks, const F& f) {
   }
   std::exception_ptr error;
   std::size_t failed = tasks;
-#pragma omp parallel for schedule(static, 1) num_threads(host_threads())
+#pragma omp parallel for schedule(dynamic) num_threads(host_threads())
   for (std::size_t task = 0; task < tasks; ++task) {
     try {
       f(task);
