@@ -57,6 +57,7 @@ double cuda_malloc_per_array_ms(const Node& host) {
 #endif
 
 /// Flattened by hand: offsets for each level, and one array of all the values.
+// NOLINTNEXTLINE(bugprone-reserved-identifier): in the copy that the compiler writes
 struct Flat {
   Kokkos::View<std::uint32_t*> offsets[top + 1];
   Kokkos::View<double*> values;

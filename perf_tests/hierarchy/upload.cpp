@@ -31,7 +31,8 @@ void beside_baselines(Comparison& comparison, const Size& size) {
 
   comparison.baseline("pinned_copy", pinned_copy_ms(census.values * sizeof(double)));
   Flat flat;
-  comparison.baseline("by_hand", median_ms([&] { flat = flatten(*host); }, 1, [&] { flat = {}; }));
+  comparison.baseline("by_hand", median_ms([&] { flat = flatten(*host); },
+                                           census.values < 50'000'000 ? 3 : 1, [&] { flat = {}; }));
   // Millions of device allocations take minutes.
   if (census.leaves > 1'000'000 && !detail::host_accessible<DefaultDevice> &&
       option("per_array") != "all")

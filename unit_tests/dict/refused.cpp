@@ -4,4 +4,6 @@ struct Cell {
   int x, y;
 };
 
+#ifdef REFUSE_UNHASHABLE_KEY
 theca::Map<Cell, int> map;
+#endif

@@ -96,6 +96,8 @@ void in_kernel(const theca::Handle<const Rows>& device, int* out) {
 #elif defined(REFUSE_THECA_VECTOR_COPY)
     auto row = device->row;
     *out = row[0];
+#else
+    *out = device->row[0];
 #endif
       });
 }

@@ -24,10 +24,10 @@
 /// Calls a virtual function without a vtable, on the host or in a kernel of any source file.
 ///
 ///     area += THECA_CALL(*shape, area());
-#define THECA_CALL(object, ...)                                     \
-  ::theca::visit(object, [&](auto& theca_exact) -> decltype(auto) { \
-    using ThecaExact = std::remove_cvref_t<decltype(theca_exact)>;  \
-    return theca_exact.ThecaExact::__VA_ARGS__;                     \
+#define THECA_CALL(object, ...)                                                     \
+  ::theca::visit(object, [&](auto& theca_exact) -> decltype(auto) {                 \
+    using ThecaExact [[maybe_unused]] = std::remove_cvref_t<decltype(theca_exact)>; \
+    return theca_exact.ThecaExact::__VA_ARGS__;                                     \
   })
 
 namespace theca {
