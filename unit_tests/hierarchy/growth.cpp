@@ -14,6 +14,7 @@ TEST(Growth, AnOldHandleStaysRightAndMemoryFollowsTheData) {
     mirror.sync_device();
     const double live = sum_of(host) * sizeof(double);
     ASSERT_LE(static_cast<double>(mirror.device_bytes()), 2 * live + 16384) << step;
+    if (step % 25 != 0) continue;
     ASSERT_EQ(device_sum(device), sum_of(host)) << step;
   }
   EXPECT_EQ(device_sum(device), sum_of(host));

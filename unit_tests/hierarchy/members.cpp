@@ -223,10 +223,13 @@ KERNEL_TEST(Members, MoreThanTheStagingRingGoesBothWays) {
   for (auto& row : host) std::iota(row.begin(), row.end(), std::exchange(next, next + row.size()));
   auto mirror = theca::mirror(host);
   const auto rows = mirror.modify_device();
+  const auto negate = KOKKOS_LAMBDA(std::size_t row, std::size_t i) {
+    span(span(*rows)[row])[i] *= -1;
+  };
   Kokkos::parallel_for(
-      "test::negate", host.size(), KOKKOS_LAMBDA(int i) {
-        for (int& value : span(span(*rows)[i])) value = -value;
-      });
+      "test::negate", host.size() * 37, KOKKOS_LAMBDA(int i) { negate(i / 37, i % 37); });
+  Kokkos::parallel_for(
+      "test::negate", host[5].size() - 37, KOKKOS_LAMBDA(int i) { negate(5, 37 + i); });
   mirror.sync_host();
   std::size_t wrong = 0;
   next = 0;
