@@ -50,9 +50,10 @@ class Milestone<Kokkos::Cuda> {
 };
 #endif
 
-/// `lanes` neighbouring threads share each segment.
-template <int lanes>
+/// Neighbouring threads of a GPU share each segment.
 struct CopySegments {
+  static constexpr std::size_t lanes = 32;
+
   struct alignas(16) Wide {
     std::uint64_t low, high;
   };
@@ -68,18 +69,14 @@ struct CopySegments {
 
   KOKKOS_FUNCTION void operator()(std::size_t thread) const {
     const Segment segment = segments[thread / lanes];
-    if constexpr (lanes == 1) {
-      memcpy(segment.to, segment.from, segment.bytes);
-    } else {
-      const std::uintptr_t bits = reinterpret_cast<std::uintptr_t>(segment.to) |
-                                  reinterpret_cast<std::uintptr_t>(segment.from);
-      if (bits % sizeof(Wide) == 0)
-        copy_as<Wide>(segment, thread % lanes);
-      else if (bits % sizeof(std::uint64_t) == 0)
-        copy_as<std::uint64_t>(segment, thread % lanes);
-      else
-        copy_as<unsigned char>(segment, thread % lanes);
-    }
+    const std::uintptr_t bits = reinterpret_cast<std::uintptr_t>(segment.to) |
+                                reinterpret_cast<std::uintptr_t>(segment.from);
+    if (bits % sizeof(Wide) == 0)
+      copy_as<Wide>(segment, thread % lanes);
+    else if (bits % sizeof(std::uint64_t) == 0)
+      copy_as<std::uint64_t>(segment, thread % lanes);
+    else
+      copy_as<unsigned char>(segment, thread % lanes);
   }
 
   const Segment* segments;
@@ -88,7 +85,6 @@ struct CopySegments {
 template <class Exec>
 class KokkosStream final : public Stream {
   using Memory = typename Exec::memory_space;
-  using Host = std::conditional_t<host_accessible<Exec>, Kokkos::HostSpace, PinnedSpace>;
 
  public:
   explicit KokkosStream(const Exec& exec) : exec_(exec) {}
@@ -110,16 +106,25 @@ class KokkosStream final : public Stream {
   }
 
   void copy(Direction direction, const Segment& segment) override {
-    if (direction == Direction::to_device) return copy<Memory, Host>(segment);
-    if (direction == Direction::to_host) return copy<Host, Memory>(segment);
-    copy<Memory, Memory>(segment);
+    if (direction == Direction::within_device) return copy<Memory, Memory>(segment);
+    if constexpr (host_accessible<Exec>)
+      copy_each({&segment, 1});
+    else if (direction == Direction::to_device)
+      copy<Memory, PinnedSpace>(segment);
+    else
+      copy<PinnedSpace, Memory>(segment);
   }
 
   void copy_each(std::span<const Segment> segments) override {
-    constexpr int lanes = host_accessible<Exec> ? 1 : 32;
-    Kokkos::parallel_for("theca::copy_segments",
-                         Kokkos::RangePolicy<Exec>(exec_, 0, segments.size() * lanes),
-                         CopySegments<lanes>{segments.data()});
+    if constexpr (host_accessible<Exec>) {
+      // A CPU backend stages only in tests, from a parallel region, where Kokkos cannot launch.
+      for (const Segment& segment : segments) std::memcpy(segment.to, segment.from, segment.bytes);
+    } else {
+      Kokkos::parallel_for(
+          "theca::copy_segments",
+          Kokkos::RangePolicy<Exec>(exec_, 0, segments.size() * CopySegments::lanes),
+          CopySegments{segments.data()});
+    }
   }
 
   void set_milestone(int milestone) override { milestones_[milestone].set(exec_); }
