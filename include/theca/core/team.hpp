@@ -4,6 +4,7 @@
 #include <theca/core/bits.hpp>
 #include <theca/core/kokkos.hpp>
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -218,6 +219,26 @@ struct TeamLaunch {
   }
 };
 
+/// What a multiprocessor holds, on the GPUs that Kokkos was built for.
+struct Multiprocessor {
+  std::size_t scratch_bytes, threads;
+};
+#if defined(KOKKOS_ARCH_HOPPER90) || defined(KOKKOS_ARCH_BLACKWELL100)
+inline constexpr Multiprocessor multiprocessor{228 << 10, 2048};
+#elif defined(KOKKOS_ARCH_AMPERE80)
+inline constexpr Multiprocessor multiprocessor{164 << 10, 2048};
+#else
+inline constexpr Multiprocessor multiprocessor{64 << 10, 1024};
+#endif
+
+/// Kokkos refuses a launch whose bounds name more teams than fit. It adds scratch of its own.
+template <class Bounds, std::size_t threads, std::size_t scratch_bytes>
+using FittingBounds =
+    Kokkos::LaunchBounds<Bounds::maxTperB,
+                         std::min<std::size_t>(
+                             {Bounds::minBperSM, multiprocessor.threads / threads,
+                              multiprocessor.scratch_bytes / (scratch_bytes + 8 * (threads + 4))})>;
+
 /// Queues `kernel(team, scratch)` for `teams` teams. `Kernel` names its `Team` and its `Scratch`,
 /// which starts uninitialized.
 template <ExecutionSpace Exec, class Kernel>
@@ -226,7 +247,8 @@ void launch_teams(const char* label, const Exec& exec, std::size_t teams, const 
   using Launch = TeamLaunch<Exec, Kernel>;
   if (teams == 0) return;
   if constexpr (Threads::on_gpu) {
-    using Policy = Kokkos::TeamPolicy<Exec, typename Threads::Bounds>;
+    using Bounds = FittingBounds<typename Threads::Bounds, Threads::size, Launch::scratch_bytes>;
+    using Policy = Kokkos::TeamPolicy<Exec, Bounds>;
     Kokkos::parallel_for(label,
                          Policy(exec, static_cast<int>(teams), Threads::size)
                              .set_scratch_size(0, Kokkos::PerTeam(Launch::scratch_bytes)),

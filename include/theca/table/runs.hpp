@@ -26,8 +26,7 @@ struct RunKernel {
   /// Fewer bent terms than this are searched for each query, which costs less than sorting them.
   static constexpr unsigned worth_sharing = 6;
 
-  /// These bounds give a thread 128 registers, or more for many channels. Naming a number of teams
-  /// instead would make the launch fail on GPUs whose scratch memory cannot hold that many.
+  /// These bounds give a thread 128 registers, or more for many channels.
   struct Team : detail::Team<Exec, part_size> {
     using Bounds = Kokkos::LaunchBounds<sizeof(T) * Channels <= 64 ? 512 : 256, 1>;
     KOKKOS_FUNCTION Team(std::size_t team, unsigned thread)
