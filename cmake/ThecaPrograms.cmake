@@ -76,16 +76,16 @@ function(theca_add_mpi_test name target ranks)
   set_tests_properties(${name} PROPERTIES PROCESSORS ${ranks} TIMEOUT 300 ENVIRONMENT "${environment}")
 endfunction()
 
-# theca_add_refusal_test(<name> <source> <regex>...) passes when <source>, compiled with the macro
-# REFUSE_<NAME>, fails with every one of the messages.
-function(theca_add_refusal_test name source)
+# theca_add_refusal_test(<name> <source> <regex>) passes when <source>, compiled with the macro
+# REFUSE_<NAME>, fails with that message. nvcc stops at one, so each mistake has its own test.
+function(theca_add_refusal_test name source expected)
   string(TOUPPER ${name} macro)
   add_library(refuse_${name} OBJECT EXCLUDE_FROM_ALL ${source})
   target_link_libraries(refuse_${name} PRIVATE Theca::theca)
   target_compile_definitions(refuse_${name} PRIVATE REFUSE_${macro})
   set_target_properties(refuse_${name} PROPERTIES EXPORT_COMPILE_COMMANDS OFF UNITY_BUILD OFF)
   add_test(NAME refuse_${name} COMMAND ${CMAKE_COMMAND}
-    -DBUILD_DIR=${PROJECT_BINARY_DIR} -DTARGET=refuse_${name} "-DMESSAGES=${ARGN}"
+    -DBUILD_DIR=${PROJECT_BINARY_DIR} -DTARGET=refuse_${name} "-DEXPECTED=${expected}"
     -P ${PROJECT_SOURCE_DIR}/cmake/ExpectRefusal.cmake)
   set_tests_properties(refuse_${name} PROPERTIES RESOURCE_LOCK build_tree LABELS refusal)
 endfunction()

@@ -24,16 +24,16 @@ theca_add_refusal_test(bare_pointer refused.cpp "a bare pointer does not say wha
 theca_add_refusal_test(hidden_pointer refused.cpp "holds a pointer, or more than numbers")
 theca_add_refusal_test(vector_bool refused.cpp "std::vector<bool> packs its elements")
 theca_add_refusal_test(abstract refused.cpp "a pointer to an abstract class needs the list")
-theca_add_refusal_test(misuses refused.cpp
-  "only inherits a description"
-  "a smart pointer to an array needs its length"
-  "an array's length must be an integer"
-  "a virtual base cannot be mirrored"
-  "x cannot be a temporary"
-  "the View would outlive its handle")
+theca_add_refusal_test(inherited refused.cpp "only inherits a description")
+theca_add_refusal_test(real_length refused.cpp "an array's length must be an integer")
+theca_add_refusal_test(virtual_base refused.cpp "a virtual base cannot be mirrored")
+theca_add_refusal_test(no_length refused.cpp "a smart pointer to an array needs its length")
+theca_add_refusal_test(temporary refused.cpp "x cannot be a temporary")
+theca_add_refusal_test(dangling_view refused.cpp "the View would outlive its handle")
 theca_add_refusal_test(missing_member refused.cpp "list_every_data_member_once")
 theca_add_refusal_test(missing_base refused.cpp "each_base_with_theca_base")
 theca_add_refusal_test(debug_vector refused.cpp "Build without _GLIBCXX_DEBUG")
+target_compile_definitions(refuse_debug_vector PRIVATE _GLIBCXX_DEBUG)
 if(Theca_USES_NVCC)
   theca_add_refusal_test(vector_call refused.cpp "error.*calling a .*__host__ function")
   theca_add_refusal_test(vector_copy refused.cpp "error.*calling a .*__host__ function")

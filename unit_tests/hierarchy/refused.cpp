@@ -1,8 +1,4 @@
 // Each section is a mistake that must not compile. CMakeLists.txt has the messages.
-#ifdef REFUSE_DEBUG_VECTOR
-#define _GLIBCXX_DEBUG
-#endif
-
 #include <theca/hierarchy/mirror.hpp>
 
 template <class T>
@@ -46,22 +42,34 @@ struct Abstract {
 void refused() { mirror_one<std::unique_ptr<Abstract>>(); }
 #endif
 
-#ifdef REFUSE_MISUSES
+#ifdef REFUSE_INHERITED
 struct Heir : Rows {};
+void refused() { mirror_one<Heir>(); }
+#endif
+
+#ifdef REFUSE_REAL_LENGTH
 struct RealLength {
   int* values;
   THECA_MEMBERS(theca::array(values, 2.5));
 };
+#endif
+
+#ifdef REFUSE_VIRTUAL_BASE
 struct VirtualHeir : virtual Rows {
   THECA_MEMBERS(theca::base<Rows>(this));
 };
-void refused() {
-  mirror_one<Heir>();
-  mirror_one<std::unique_ptr<int[]>>();
-  static_cast<void>(theca::mirror(Rows{}));
-  std::vector<int> values;
-  theca::mirror(values).modify_device().array(values);
-}
+#endif
+
+#ifdef REFUSE_NO_LENGTH
+void refused() { mirror_one<std::unique_ptr<int[]>>(); }
+#endif
+
+#ifdef REFUSE_TEMPORARY
+void refused() { static_cast<void>(theca::mirror(Rows{})); }
+#endif
+
+#ifdef REFUSE_DANGLING_VIEW
+void refused(std::vector<int>& values) { theca::mirror(values).modify_device().array(values); }
 #endif
 
 #ifdef REFUSE_MISSING_MEMBER

@@ -5,5 +5,5 @@ if(Theca_HAS_KOKKOS_KERNELS)
   theca_add_unit_test(kokkos_kernels kokkos_kernels.cpp)
 endif()
 
-theca_add_refusal_test(ragged_misuse refused.cpp
-  "must be trivially copyable" "narrower than the values")
+theca_add_refusal_test(ragged_strings refused.cpp "must be trivially copyable")
+theca_add_refusal_test(narrow_sum refused.cpp "narrower than the values")
