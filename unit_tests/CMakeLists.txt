@@ -1,9 +1,16 @@
 find_package(GTest REQUIRED)
 
-add_library(theca_test_support OBJECT support/main.cpp support/tools.cpp)
-target_include_directories(theca_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+add_library(theca_test_support OBJECT
+  support/failures.cpp support/main.cpp support/operator_new.cpp support/tools.cpp)
+target_include_directories(theca_test_support PUBLIC
+  ${CMAKE_CURRENT_SOURCE_DIR} ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(theca_test_support PUBLIC Theca::theca GTest::gtest)
 theca_enable_warnings(theca_test_support)
+set_source_files_properties(support/operator_new.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+
+include(${PROJECT_SOURCE_DIR}/cmake/ThecaManual.cmake)
+file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/docs/*.md)
+theca_extract_snippets(${CMAKE_CURRENT_BINARY_DIR} ${PROJECT_SOURCE_DIR}/README.md ${pages})
 
 add_subdirectory(core)
 add_subdirectory(dict)

@@ -4,8 +4,10 @@
 
 #include <unistd.h>
 
+#include <cmath>
 #include <exception>
 #include <iostream>
+#include <set>
 #include <sstream>
 
 namespace theca::perf {
@@ -50,6 +52,31 @@ void describe_machine() {
 #endif
 }
 
+double median(std::vector<double> times) {
+  std::sort(times.begin(), times.end());
+  return times[times.size() / 2];
+}
+
+/// The most bytes that the Views allocated by `call` hold at once.
+std::uint64_t peak_bytes(const Call& call) {
+  namespace tools = Kokkos::Tools::Experimental;
+  using Kokkos::Tools::SpaceHandle;
+  static std::set<const void*> made;
+  static std::uint64_t held = 0, peak = 0;
+  made.clear();
+  held = peak = 0;
+  const tools::EventSet others = tools::get_callbacks();
+  tools::set_allocate_data_callback([](SpaceHandle, const char*, const void* at, std::uint64_t n) {
+    made.insert(at);
+    peak = std::max(peak, held += n);
+  });
+  tools::set_deallocate_data_callback([](SpaceHandle, const char*, const void* at,
+                                         std::uint64_t n) { held -= made.erase(at) * n; });
+  call();
+  tools::set_callbacks(others);
+  return peak;
+}
+
 struct SilentReporter : benchmark::BenchmarkReporter {
   bool ReportContext(const Context&) override { return true; }
   void ReportRuns(const std::vector<Run>&) override {}
@@ -78,6 +105,27 @@ void Comparison::baseline(const std::string& name, double ms) {
   figure("vs_" + name, ms / theca_ms_);
 }
 
+void Comparison::race(const Call& theca_call, const Call& plain_call, const Call& prepare) {
+  const auto timed = [&](const Call& call) {
+    prepare();
+    return once_ms(call);
+  };
+  // The first turn warms up, unless it is so long that it needs no second.
+  std::vector<double> plain{timed(plain_call)};
+  std::vector<double> own{timed([&] { figure("peak_bytes", 1.0 * peak_bytes(theca_call)); })};
+  if (own[0] + plain[0] < 1000) {
+    own.clear();
+    plain.clear();
+    const Kokkos::Timer spent;
+    while (own.size() < 3 ? spent.seconds() < 0.3 : own.size() < 201 && spent.seconds() < 0.02) {
+      plain.push_back(timed(plain_call));
+      own.push_back(timed(theca_call));
+    }
+  }
+  theca(median(own));
+  baseline("plain", median(plain));
+}
+
 void Comparison::figure(const std::string& name, double value) { state_.counters[name] = value; }
 
 void Comparison::require(bool right, const std::string& what) {
@@ -104,6 +152,38 @@ bool add(const std::string& name, const std::function<void(Comparison&)>& run) {
       ->UseManualTime()
       ->Unit(benchmark::kMillisecond);
   return true;
+}
+
+bool add_sweep(const std::string& name, const std::function<void(Comparison&, std::size_t)>& run,
+               std::size_t largest) {
+  for (const int exponent : {2, 4, 6, 7, 8}) {
+    const auto size = static_cast<std::size_t>(std::llround(std::pow(10, exponent)));
+    if (size > largest) break;
+    add(detail::text("wide/", name, "/1e", exponent), [=](Comparison& comparison) {
+      if (size > std::max<std::size_t>(100, scaled(largest)))
+        return comparison.skip("too large for this scale");
+      run(comparison, size);
+    });
+  }
+  return true;
+}
+
+double once_ms(const Call& call) {
+  Kokkos::fence();
+  const Kokkos::Timer timer;
+  call();
+  Kokkos::fence();
+  return timer.seconds() * 1e3;
+}
+
+double median_ms(const Call& call, int runs, const Call& prepare) {
+  std::vector<double> times;
+  for (int run = 0; run <= runs; ++run) {
+    prepare();
+    const double ms = once_ms(call);
+    if (run > 0) times.push_back(ms);
+  }
+  return median(times);
 }
 
 int run(int argc, char** argv, bool reports) {

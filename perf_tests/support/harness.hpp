@@ -19,6 +19,8 @@ std::size_t scaled(std::size_t full);
 /// The value of `--<name>=<value>` on the command line, or nothing.
 std::string option(const std::string& name);
 
+using Call = std::function<void()>;
+
 /// One comparison: Theca, its baselines and the hardware's limit, on the same input.
 /// Times are milliseconds. Each becomes a counter of the benchmark.
 class Comparison {
@@ -29,6 +31,11 @@ class Comparison {
   void theca(double ms);
   /// Records a baseline or limit as `<name>_ms`, and its time over Theca's as `vs_<name>`.
   void baseline(const std::string& name, double ms);
+  /// Times Theca and the plain Kokkos way in turns, as often as a steady median needs, and records
+  /// both, with the most memory that Theca's call holds in Views of its own as `peak_bytes`.
+  /// `prepare` runs before each call, untimed.
+  void race(
+      const Call& theca_call, const Call& plain_call, const Call& prepare = [] {});
   /// Records any other figure.
   void figure(const std::string& name, double value);
   /// Fails the benchmark, and so the program, unless a result was right.
@@ -44,31 +51,19 @@ class Comparison {
 /// Registers a comparison: `const bool registered = add("mirror/small", run);`
 bool add(const std::string& name, const std::function<void(Comparison&)>& run);
 
+/// Registers a comparison at 10^2, 10^4, 10^6, 10^7 and 10^8 elements, as `wide/<name>/1e2` and so
+/// on. Sizes over `scaled(largest)` are left out of a run.
+bool add_sweep(const std::string& name, const std::function<void(Comparison&, std::size_t)>& run,
+               std::size_t largest = 100'000'000);
+
 /// Runs the comparisons that the command line picks, and gives the exit status.
 int run(int argc, char** argv, bool reports = true);
 
 /// Milliseconds that one call takes, with the device idle before and after.
-template <class F>
-double once_ms(const F& call) {
-  Kokkos::fence();
-  const Kokkos::Timer timer;
-  call();
-  Kokkos::fence();
-  return timer.seconds() * 1e3;
-}
+double once_ms(const Call& call);
 
 /// The median time of `runs` calls after one to warm up. `prepare` runs before each, untimed.
-template <class F>
 double median_ms(
-    const F& call, int runs = 5, const std::function<void()>& prepare = [] {}) {
-  std::vector<double> times;
-  for (int run = 0; run <= runs; ++run) {
-    prepare();
-    const double ms = once_ms(call);
-    if (run > 0) times.push_back(ms);
-  }
-  std::sort(times.begin(), times.end());
-  return times[times.size() / 2];
-}
+    const Call& call, int runs = 5, const Call& prepare = [] {});
 
 }  // namespace theca::perf

@@ -1,3 +1,4 @@
+#include <theca/core/finalize.hpp>
 #include <theca/core/mailbox.hpp>
 
 #include <algorithm>
@@ -28,7 +29,6 @@ class MailboxPool {
   using Page = Kokkos::View<std::uint64_t*, PinnedSpace>;
 
   void add_page() {
-    if (pages_.empty()) Kokkos::push_finalize_hook([this] { pages_.clear(); });
     free_.reserve((pages_.size() + 1) * boxes_per_page);
     pages_.emplace_back(Kokkos::view_alloc(Kokkos::WithoutInitializing, "theca::pool::mailboxes"),
                         boxes_per_page * Mailbox::words);
@@ -39,6 +39,7 @@ class MailboxPool {
   std::mutex mutex_;
   std::vector<Page> pages_;
   std::vector<std::uint64_t*> free_;
+  AtFinalize release_{[this] { pages_.clear(); }};
 };
 
 // Never destroyed: Kokkos may be finalized after the static objects have gone.

@@ -7,7 +7,6 @@ target_sources(theca PRIVATE
   disjoint.cpp
   download.cpp
   engine.cpp
-  finalize.cpp
   graft.cpp
   image.cpp
   interval_set.cpp

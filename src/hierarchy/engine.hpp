@@ -1,12 +1,12 @@
 #pragma once
 
+#include <theca/core/finalize.hpp>
 #include <theca/hierarchy/mirror_state.hpp>
 
 #include <memory>
 #include <span>
 #include <string>
 
-#include "hierarchy/finalize.hpp"
 #include "hierarchy/image.hpp"
 #include "hierarchy/layout.hpp"
 #include "hierarchy/marks.hpp"

@@ -1,11 +1,10 @@
 // Stream for each Kokkos backend.
 #include <theca/core/error.hpp>
+#include <theca/core/finalize.hpp>
 #include <theca/hierarchy/stream.hpp>
 
 #include <cstdint>
 #include <cstring>
-
-#include "hierarchy/finalize.hpp"
 
 namespace theca::detail {
 

@@ -1,11 +1,10 @@
 #include "hierarchy/staging.hpp"
 
 #include <theca/core/error.hpp>
+#include <theca/core/finalize.hpp>
 
 #include <algorithm>
 #include <optional>
-
-#include "hierarchy/finalize.hpp"
 
 namespace theca::detail {
 namespace {

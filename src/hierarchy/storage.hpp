@@ -1,5 +1,6 @@
 #pragma once
 
+#include <theca/core/finalize.hpp>
 #include <theca/hierarchy/held.hpp>
 #include <theca/hierarchy/stream.hpp>
 
@@ -9,7 +10,6 @@
 #include <vector>
 
 #include "hierarchy/address_map.hpp"
-#include "hierarchy/finalize.hpp"
 #include "hierarchy/layout.hpp"
 
 namespace theca::detail {

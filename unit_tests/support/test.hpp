@@ -5,6 +5,7 @@
 #include <theca/core/error.hpp>
 #include <theca/core/kokkos.hpp>
 
+#include <cstdlib>
 #include <initializer_list>
 #include <string>
 #include <string_view>
@@ -31,6 +32,12 @@ testing::AssertionResult fails_with(const F& call,
     return testing::AssertionSuccess();
   }
   return testing::AssertionFailure() << "nothing was thrown";
+}
+
+/// How many seeds a property test tries: `quick`, or what THECA_TEST_SEEDS says.
+inline int seed_count(int quick) {
+  const char* const seeds = std::getenv("THECA_TEST_SEEDS");
+  return seeds ? std::atoi(seeds) : quick;
 }
 
 /// Runs `f()` in a kernel of one thread.

@@ -1,10 +1,13 @@
 #include "support/tools.hpp"
 
-#include <Kokkos_Core.hpp>
+#include <theca/core/kokkos.hpp>
 
 #include <map>
 #include <mutex>
+#include <new>
 #include <string_view>
+
+#include "support/failures.hpp"
 
 namespace theca::test {
 namespace {
@@ -31,7 +34,22 @@ void on_region(const char* label) {
   activity->regions.emplace_back(label);
 }
 
-void on_allocate(SpaceHandle, const char* label, const void* address, std::uint64_t bytes) {
+/// Kokkos tells its tools of an allocation once it has been made, so a failed one is handed back.
+void hand_back(std::string_view space, void* address, std::size_t bytes) {
+  const auto to = [&]<class Space>(const Space& owner) {
+    if (space == Space::name()) owner.deallocate(address, bytes);
+    return space == Space::name();
+  };
+  to(Kokkos::HostSpace()) || to(DefaultDevice::memory_space()) || to(detail::PinnedSpace());
+}
+
+void on_allocate(SpaceHandle space, const char* label, const void* address, std::uint64_t bytes) {
+  // Kokkos's own scratch is left in pieces by a failure.
+  if (!std::string_view(label).starts_with("Kokkos::") && allocation_must_fail()) {
+    hand_back(space.name, const_cast<void*>(address), bytes);
+    throw std::bad_alloc();
+  }
+  const SpareAllocations spare;
   const std::scoped_lock lock(mutex);
   if (activity) activity->allocations.emplace_back(label);
   live[address] = {label, bytes};

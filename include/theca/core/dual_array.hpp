@@ -9,7 +9,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <exception>
-#include <memory>
 #include <optional>
 #include <string>
 #include <type_traits>
@@ -30,15 +29,6 @@ void copy_bytes(const Exec& exec, void* to, const void* from, std::size_t bytes)
 /// Asks the system to back fresh host memory with huge pages, which fault in faster and make random
 /// access cheaper.
 void prefer_huge_pages(void* begin, std::size_t bytes);
-
-/// Keeps an object until the process ends.
-void abandon(const void* object);
-
-/// Takes over an object that holds Views, and that may outlive Kokkos, which then cannot free them.
-template <class T>
-std::shared_ptr<T> share_until_finalize(T* object) {
-  return {object, [](T* dropped) { Kokkos::is_initialized() ? delete dropped : abandon(dropped); }};
-}
 
 /// The alignment that every Kokkos allocation has.
 inline constexpr std::size_t view_alignment = 64;

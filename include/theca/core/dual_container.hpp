@@ -2,6 +2,7 @@
 
 #include <theca/core/container.hpp>
 #include <theca/core/dual_array.hpp>
+#include <theca/core/finalize.hpp>
 #include <theca/core/kokkos.hpp>
 #include <theca/core/lease.hpp>
 #include <theca/core/sync_state.hpp>

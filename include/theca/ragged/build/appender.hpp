@@ -4,6 +4,7 @@
 #include <theca/core/dual_array.hpp>
 #include <theca/core/error.hpp>
 #include <theca/core/error_slot.hpp>
+#include <theca/core/finalize.hpp>
 #include <theca/core/kokkos.hpp>
 #include <theca/core/lease.hpp>
 #include <theca/core/workspace.hpp>

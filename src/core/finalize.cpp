@@ -1,10 +1,10 @@
-#include "hierarchy/finalize.hpp"
-
 #include <theca/core/error.hpp>
+#include <theca/core/finalize.hpp>
 #include <theca/core/kokkos.hpp>
 
 #include <mutex>
 #include <utility>
+#include <vector>
 
 namespace theca::detail {
 namespace {
@@ -45,6 +45,14 @@ void AtFinalize::release_all() {
     lock.lock();
   }
   waiting().hooked = false;
+}
+
+void abandon(const void* object) {
+  // The list is never destroyed, so leak checkers still find a pointer to each object.
+  static auto* const abandoned = new std::vector<const void*>;
+  static std::mutex mutex;
+  const std::scoped_lock lock(mutex);
+  abandoned->push_back(object);
 }
 
 void require_kokkos() {
