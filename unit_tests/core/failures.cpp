@@ -11,7 +11,8 @@ TEST(failed_allocations, reach_views_and_the_heap_in_turn) {
   std::vector<double> numbers;
   const auto attempt = [&] {
     step = 0;
-    const Kokkos::View<int*> view("theca::test", 100);
+    const Kokkos::View<int*> view(Kokkos::view_alloc(Kokkos::WithoutInitializing, "theca::test"),
+                                  100);
     step = 1;
     numbers.resize(100);
   };
@@ -24,7 +25,7 @@ TEST(failed_allocations, show_a_leak) {
   Kokkos::View<int*> kept;
   std::vector<double> numbers;
   EXPECT_FALSE(survives_failed_allocations([&] {
-    kept = Kokkos::View<int*>("theca::test", 100);
+    kept = Kokkos::View<int*>(Kokkos::view_alloc(Kokkos::WithoutInitializing, "theca::test"), 100);
     numbers.resize(100);
   }));
 }

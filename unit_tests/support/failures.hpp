@@ -16,8 +16,8 @@ namespace theca::test {
 ///     EXPECT_TRUE(survives_failed_allocations([&] { sort_rows(rows); },
 ///                                             [&] { EXPECT_EQ(contents(rows), before); }));
 ///
-/// Views in every memory space fail, and so does `operator new` on every thread. Short strings are
-/// spared, since Kokkos makes labels in its destructors.
+/// Views in every memory space fail, and so does `operator new` on every thread, but for the sizes
+/// that Kokkos asks for where it cannot recover.
 testing::AssertionResult survives_failed_allocations(
     const std::function<void()>& attempt, const std::function<void()>& check = [] {});
 

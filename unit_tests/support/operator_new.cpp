@@ -5,9 +5,11 @@
 #include "support/failures.hpp"
 
 void* operator new(std::size_t bytes) {
-  const bool may_be_a_label = bytes < 256 && bytes % 8 != 0;
-  void* const memory =
-      !may_be_a_label && theca::test::allocation_must_fail() ? nullptr : std::malloc(bytes);
+  // Kokkos survives the failure of neither a label nor an instance's reference count.
+  const bool label = bytes < 256 && bytes % 8 != 0;
+  const bool reference_count = bytes == sizeof(std::function<void()>) + 8;
+  if (!label && !reference_count && theca::test::allocation_must_fail()) throw std::bad_alloc();
+  void* const memory = std::malloc(bytes);
   if (!memory) throw std::bad_alloc();
   return memory;
 }
