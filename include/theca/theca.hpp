@@ -2,6 +2,7 @@
 // Everything public in Theca.
 
 #include <theca/core/error.hpp>
+#include <theca/core/pool.hpp>
 #include <theca/core/span.hpp>
 #include <theca/core/workspace.hpp>
 #include <theca/dict/concurrent_dict.hpp>

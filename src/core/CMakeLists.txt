@@ -1,9 +1,11 @@
 target_sources(theca PRIVATE
+  array_cache.cpp
   dual_array.cpp
   error.cpp
   finalize.cpp
   mailbox.cpp
+  pool.cpp
   radix_sort.cpp
   sync_state.cpp
   type_name.cpp
-  workspace.cpp)
+)

@@ -1,13 +1,18 @@
-#include <theca/core/workspace.hpp>
+#include <theca/core/builder.hpp>
+
+#include <thread>
 
 #include "support/test.hpp"
+#include "support/tools.hpp"
 
 namespace theca::test::workspaces {
+
+using Builder = detail::Builder<Kokkos::DefaultExecutionSpace>;
 
 TEST(Workspace, LendsOnlyIdleArraysAndDropsOutgrownOnes) {
   Workspace workspace;
   const auto take = [&](std::size_t size) {
-    return workspace.take<int, DefaultDevice>({}, "theca::test", size);
+    return Builder{{}, &workspace}.array<int>("theca::test", size);
   };
   const auto held = take(100);
   const int* const released = take(100).data();
@@ -17,6 +22,68 @@ TEST(Workspace, LendsOnlyIdleArraysAndDropsOutgrownOnes) {
   EXPECT_EQ(workspace.bytes(), 400 * sizeof(int));
   workspace.clear();
   EXPECT_EQ(workspace.bytes(), 0U);
+}
+
+/// Starts each test with an empty pool of 4,000 bytes.
+class Pool : public testing::Test {
+ protected:
+  Pool() {
+    set_pool_limit(0);
+    set_pool_limit(4000);
+  }
+  ~Pool() override { set_pool_limit(limit_); }
+  static auto take(std::size_t bytes) { return Builder().array<char>("theca::test", bytes); }
+
+ private:
+  std::size_t limit_ = pool_limit();
+};
+
+TEST_F(Pool, LendsAnArrayAgainOnceItsViewsHaveGone) {
+  auto view = take(500).view();
+  const char* const first = view.data();
+  const auto second = take(500);
+  EXPECT_NE(second.data(), first);
+  view = {};
+  const Activity activity;
+  EXPECT_EQ(take(400).data(), first);
+  EXPECT_TRUE(activity.allocations.empty());
+}
+
+TEST_F(Pool, StaysWithinItsLimitAndLeavesLargeArraysAlone) {
+  {
+    std::vector<decltype(take(0))> arrays;
+    while (arrays.size() < 9) arrays.push_back(take(1000));
+    EXPECT_EQ(live_bytes("theca::pool::array"), 9000);
+    EXPECT_EQ(take(1001).view().label(), "theca::test");
+  }
+  EXPECT_EQ(live_bytes("theca::pool::array"), 4000);
+  set_pool_limit(0);
+  EXPECT_EQ(live_bytes("theca::pool::array"), 0);
+  EXPECT_EQ(take(1).view().label(), "theca::test");
+}
+
+TEST_F(Pool, KeepsTheArraysOfThreadsApart) {
+  const char* const mine = take(100).data();
+  std::thread([&] { EXPECT_NE(take(100).data(), mine); }).join();
+  EXPECT_EQ(take(100).data(), mine);
+}
+
+TEST_F(Pool, FencesOnceForResultsAndNeverForTemporaries) {
+  const auto fences_to_reuse = [](detail::Use use) {
+    const auto take_two = [&] {
+      const auto first = Builder().array<int>("theca::test", 10, use);
+      const auto second = Builder().array<int>("theca::test", 10, use);
+    };
+    take_two();
+    const Activity activity;
+    take_two();
+    return activity.global_fences;
+  };
+  EXPECT_EQ(fences_to_reuse(detail::Use::on_this_instance), 0);
+  const std::int64_t fences = fences_to_reuse(detail::Use::anywhere);
+  const Activity one_fence;
+  if (!detail::host_accessible<DefaultDevice>) Kokkos::fence();
+  EXPECT_EQ(fences, one_fence.global_fences);
 }
 
 }  // namespace theca::test::workspaces

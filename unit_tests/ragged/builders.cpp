@@ -4,6 +4,7 @@
 namespace theca::test::builders {
 
 using Offsets = std::vector<std::size_t>;
+using Builder = detail::Builder<Kokkos::DefaultExecutionSpace>;
 
 /// Emits the rows of another Ragged.
 struct Replay {
@@ -25,10 +26,9 @@ struct ValueAt {
 
 /// Leaves 0xff in the arrays that the workspace will hand out for a few short rows.
 void dirty(Workspace& workspace) {
-  const Kokkos::DefaultExecutionSpace exec;
+  const Builder builder{{}, &workspace};
   for (const std::size_t size : {1, 4, 6})
-    Kokkos::deep_copy(workspace.take<std::size_t, DefaultDevice>(exec, "theca::dirty", size).view(),
-                      ~std::size_t{0});
+    Kokkos::deep_copy(builder.array<std::size_t>("theca::dirty", size).view(), ~std::size_t{0});
 }
 
 TEST(RaggedBuilders, GiveTheOffsetsOfEmptyRowsOnDirtyMemory) {
@@ -89,8 +89,7 @@ KERNEL_TEST(RaggedBuilders, RefuseACallbackThatChangesItsMind) {
                            {"row 1 of \"fickle\" emitted 4 values", change > 0 ? "and 5" : "and 3",
                             "make_ragged_once"}));
     // The workspace gives back the array that the build wrote.
-    const auto written =
-        to_vector(workspace.take<int, DefaultDevice>({}, "theca::same", 12).view());
+    const auto written = to_vector(Builder{{}, &workspace}.array<int>("theca::same", 12).view());
     EXPECT_EQ(std::vector(written.begin() + 8, written.end()), std::vector(4, 2));
   }
 }

@@ -1,10 +1,10 @@
 #pragma once
 // The arrays that bulk calls accept.
 
+#include <theca/core/builder.hpp>
 #include <theca/core/dual_array.hpp>
 #include <theca/core/kokkos.hpp>
 #include <theca/core/span.hpp>
-#include <theca/core/workspace.hpp>
 
 #include <concepts>
 #include <cstddef>
@@ -49,7 +49,7 @@ struct Input {
 
 template <class Memory, class T, ExecutionSpace Exec>
 Input<T, Exec> copy_input(const Builder<Exec>& builder, const T* data, std::size_t size) {
-  const auto copy = builder.template array<T>("theca::input", size);
+  const auto copy = builder.template temporary<T>("theca::input", size);
   copy_bytes<typename Exec::memory_space, Memory>(builder.exec, copy.data(), data,
                                                   size * sizeof(T));
   fence(builder.exec, "theca::read_input");
@@ -58,9 +58,9 @@ Input<T, Exec> copy_input(const Builder<Exec>& builder, const T* data, std::size
 
 template <ExecutionSpace Exec, RankOneView View>
 Input<InputElement<View>, Exec> compact_input(const Builder<Exec>& builder, const View& view) {
-  const auto copy = builder.template array<InputElement<View>>("theca::input", view.size());
+  const auto copy = builder.template temporary<InputElement<View>>("theca::input", view.size());
   auto* const to = copy.data();
-  builder.for_each(
+  builder.for_each_light(
       "theca::compact_input", view.size(), KOKKOS_LAMBDA(std::size_t i) { to[i] = view(i); });
   return {to, view.size(), copy};
 }

@@ -253,6 +253,8 @@ void launch_teams(const char* label, const Exec& exec, std::size_t teams, const 
                          Policy(exec, static_cast<int>(teams), Threads::size)
                              .set_scratch_size(0, Kokkos::PerTeam(Launch::scratch_bytes)),
                          Launch{kernel});
+  } else if (teams == 1) {
+    Launch{kernel}(std::size_t{0});  // without waking the other threads
   } else {
     using Policy = Kokkos::RangePolicy<Exec, Kokkos::Schedule<Kokkos::Dynamic>>;
     Kokkos::parallel_for(label, Policy(exec, 0, teams), Launch{kernel});

@@ -2,10 +2,10 @@
 // What ConcurrentMap and ConcurrentDict share on the host.
 
 #include <theca/core/bits.hpp>
+#include <theca/core/builder.hpp>
 #include <theca/core/dual_container.hpp>
 #include <theca/core/error.hpp>
 #include <theca/core/kokkos.hpp>
-#include <theca/core/workspace.hpp>
 #include <theca/dict/enumerable.hpp>
 #include <theca/dict/limits.hpp>
 #include <theca/dict/open_table.hpp>

@@ -1,11 +1,11 @@
 #pragma once
 
 #include <theca/core/bits.hpp>
+#include <theca/core/builder.hpp>
 #include <theca/core/error.hpp>
 #include <theca/core/kokkos.hpp>
 #include <theca/core/lease.hpp>
 #include <theca/core/span.hpp>
-#include <theca/core/workspace.hpp>
 #include <theca/dict/concurrent_container.hpp>
 #include <theca/dict/enumerable.hpp>
 #include <theca/dict/key.hpp>

@@ -1,9 +1,9 @@
 #pragma once
 
+#include <theca/core/builder.hpp>
 #include <theca/core/kokkos.hpp>
 #include <theca/core/lease.hpp>
 #include <theca/core/team.hpp>
-#include <theca/core/workspace.hpp>
 #include <theca/dict/concurrent_container.hpp>
 #include <theca/dict/enumerable.hpp>
 #include <theca/dict/key.hpp>

@@ -1,9 +1,9 @@
 #pragma once
 // Copies between the bulk-built containers and the concurrent ones.
 
+#include <theca/core/builder.hpp>
 #include <theca/core/kokkos.hpp>
 #include <theca/core/span.hpp>
-#include <theca/core/workspace.hpp>
 #include <theca/dict/concurrent_dict.hpp>
 #include <theca/dict/concurrent_map.hpp>
 #include <theca/dict/entries.hpp>

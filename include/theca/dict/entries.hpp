@@ -1,10 +1,10 @@
 #pragma once
 // A container's keys and values as arrays.
 
+#include <theca/core/builder.hpp>
 #include <theca/core/dual_array.hpp>
 #include <theca/core/kokkos.hpp>
 #include <theca/core/scan.hpp>
-#include <theca/core/workspace.hpp>
 #include <theca/dict/dict.hpp>
 #include <theca/dict/enumerable.hpp>
 #include <theca/dict/kinds.hpp>

@@ -1,8 +1,8 @@
 #pragma once
 
+#include <theca/core/builder.hpp>
 #include <theca/core/kokkos.hpp>
 #include <theca/core/span.hpp>
-#include <theca/core/workspace.hpp>
 #include <theca/dict/build/records.hpp>
 #include <theca/ragged/build/by_element.hpp>
 #include <theca/ragged/ragged.hpp>

@@ -1,10 +1,10 @@
 #pragma once
 // Bulk lookups.
 
+#include <theca/core/builder.hpp>
 #include <theca/core/input.hpp>
 #include <theca/core/kokkos.hpp>
 #include <theca/core/span.hpp>
-#include <theca/core/workspace.hpp>
 #include <theca/dict/gather_rows.hpp>
 #include <theca/dict/kinds.hpp>
 #include <theca/dict/limits.hpp>

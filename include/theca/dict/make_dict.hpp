@@ -1,11 +1,11 @@
 #pragma once
 
+#include <theca/core/builder.hpp>
 #include <theca/core/dual_container.hpp>
 #include <theca/core/error.hpp>
 #include <theca/core/input.hpp>
 #include <theca/core/kokkos.hpp>
 #include <theca/core/span.hpp>
-#include <theca/core/workspace.hpp>
 #include <theca/dict/build/map.hpp>
 #include <theca/dict/dict.hpp>
 #include <theca/dict/gather_rows.hpp>

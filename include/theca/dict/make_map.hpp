@@ -1,9 +1,9 @@
 #pragma once
 
+#include <theca/core/builder.hpp>
 #include <theca/core/input.hpp>
 #include <theca/core/kokkos.hpp>
 #include <theca/core/span.hpp>
-#include <theca/core/workspace.hpp>
 #include <theca/dict/build/map.hpp>
 #include <theca/dict/limits.hpp>
 #include <theca/dict/map.hpp>

@@ -1,7 +1,7 @@
 #pragma once
 
+#include <theca/core/builder.hpp>
 #include <theca/core/kokkos.hpp>
-#include <theca/core/workspace.hpp>
 #include <theca/hierarchy/describe.hpp>
 #include <theca/hierarchy/handle.hpp>
 #include <theca/mpi/ranks.hpp>

@@ -1,10 +1,10 @@
 #pragma once
 
+#include <theca/core/builder.hpp>
 #include <theca/core/error.hpp>
 #include <theca/core/input.hpp>
 #include <theca/core/kokkos.hpp>
 #include <theca/core/type_name.hpp>
-#include <theca/core/workspace.hpp>
 #include <theca/dict/dict.hpp>
 #include <theca/dict/lookup.hpp>
 #include <theca/dict/make_dict.hpp>

@@ -1,9 +1,9 @@
 #pragma once
 
+#include <theca/core/builder.hpp>
 #include <theca/core/error.hpp>
 #include <theca/core/input.hpp>
 #include <theca/core/kokkos.hpp>
-#include <theca/core/workspace.hpp>
 #include <theca/hierarchy/stream.hpp>
 #include <theca/mpi/ranks.hpp>
 #include <theca/mpi/route_steps.hpp>

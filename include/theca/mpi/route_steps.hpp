@@ -2,12 +2,12 @@
 // The kernels of a Route. Each is local to a rank.
 
 #include <theca/core/bisect.hpp>
+#include <theca/core/builder.hpp>
 #include <theca/core/dual_array.hpp>
 #include <theca/core/input.hpp>
 #include <theca/core/kokkos.hpp>
 #include <theca/core/radix_sort.hpp>
 #include <theca/core/span.hpp>
-#include <theca/core/workspace.hpp>
 #include <theca/dict/gather_rows.hpp>
 #include <theca/mpi/owner.hpp>
 #include <theca/mpi/ranks.hpp>

@@ -2,11 +2,11 @@
 // Calls that drop values from the rows of a Ragged.
 
 #include <theca/core/bits.hpp>
+#include <theca/core/builder.hpp>
 #include <theca/core/dual_container.hpp>
 #include <theca/core/kokkos.hpp>
 #include <theca/core/scan.hpp>
 #include <theca/core/team.hpp>
-#include <theca/core/workspace.hpp>
 #include <theca/ragged/build/allocate.hpp>
 #include <theca/ragged/for_each.hpp>
 #include <theca/ragged/ragged.hpp>

@@ -1,9 +1,9 @@
 #pragma once
 // Calls over all values of a Ragged, shared evenly among threads.
 
+#include <theca/core/builder.hpp>
 #include <theca/core/dual_container.hpp>
 #include <theca/core/kokkos.hpp>
-#include <theca/core/workspace.hpp>
 #include <theca/ragged/build/allocate.hpp>
 #include <theca/ragged/ragged.hpp>
 #include <theca/ragged/walk.hpp>

@@ -2,11 +2,11 @@
 
 #include <theca/core/bisect.hpp>
 #include <theca/core/bits.hpp>
+#include <theca/core/builder.hpp>
 #include <theca/core/dual_array.hpp>
 #include <theca/core/dual_container.hpp>
 #include <theca/core/kokkos.hpp>
 #include <theca/core/team.hpp>
-#include <theca/core/workspace.hpp>
 #include <theca/ragged/build/allocate.hpp>
 #include <theca/ragged/for_each.hpp>
 #include <theca/ragged/ragged.hpp>

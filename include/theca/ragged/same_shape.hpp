@@ -1,10 +1,10 @@
 #pragma once
 
+#include <theca/core/builder.hpp>
 #include <theca/core/dual_container.hpp>
 #include <theca/core/error.hpp>
 #include <theca/core/error_slot.hpp>
 #include <theca/core/kokkos.hpp>
-#include <theca/core/workspace.hpp>
 #include <theca/ragged/ragged.hpp>
 
 #include <cstddef>

@@ -1,9 +1,9 @@
 #pragma once
 
+#include <theca/core/builder.hpp>
 #include <theca/core/dual_array.hpp>
 #include <theca/core/dual_container.hpp>
 #include <theca/core/kokkos.hpp>
-#include <theca/core/workspace.hpp>
 #include <theca/ragged/ragged.hpp>
 #include <theca/ragged/relation.hpp>
 #include <theca/ragged/same_shape.hpp>

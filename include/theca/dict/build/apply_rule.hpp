@@ -1,11 +1,11 @@
 #pragma once
 // Reduces each group of values to the one that a rule keeps.
 
+#include <theca/core/builder.hpp>
 #include <theca/core/dual_array.hpp>
 #include <theca/core/error.hpp>
 #include <theca/core/kokkos.hpp>
 #include <theca/core/span.hpp>
-#include <theca/core/workspace.hpp>
 #include <theca/dict/build/group_keys.hpp>
 #include <theca/dict/rules.hpp>
 

@@ -2,10 +2,10 @@
 // A stable sort of records by code that also lists the groups of equal codes.
 
 #include <theca/core/bits.hpp>
+#include <theca/core/builder.hpp>
 #include <theca/core/kokkos.hpp>
 #include <theca/core/mailbox.hpp>
 #include <theca/core/scan.hpp>
-#include <theca/core/workspace.hpp>
 #include <theca/dict/build/leaf.hpp>
 #include <theca/dict/build/records.hpp>
 #include <theca/dict/build/scatter.hpp>

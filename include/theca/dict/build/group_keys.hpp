@@ -2,10 +2,10 @@
 // Turns keys and values into records, and groups the values by key.
 
 #include <theca/core/bisect.hpp>
+#include <theca/core/builder.hpp>
 #include <theca/core/error.hpp>
 #include <theca/core/kokkos.hpp>
 #include <theca/core/span.hpp>
-#include <theca/core/workspace.hpp>
 #include <theca/dict/build/group_codes.hpp>
 #include <theca/dict/build/records.hpp>
 #include <theca/dict/key.hpp>

@@ -1,10 +1,10 @@
 #pragma once
 // The two ways to a Map: straight from distinct keys, and through groups of equal ones.
 
+#include <theca/core/builder.hpp>
 #include <theca/core/error.hpp>
 #include <theca/core/kokkos.hpp>
 #include <theca/core/span.hpp>
-#include <theca/core/workspace.hpp>
 #include <theca/dict/build/apply_rule.hpp>
 #include <theca/dict/build/group_keys.hpp>
 #include <theca/dict/build/table.hpp>

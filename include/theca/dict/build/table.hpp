@@ -3,10 +3,10 @@
 
 #include <theca/core/bisect.hpp>
 #include <theca/core/bits.hpp>
+#include <theca/core/builder.hpp>
 #include <theca/core/kokkos.hpp>
 #include <theca/core/mailbox.hpp>
 #include <theca/core/scan.hpp>
-#include <theca/core/workspace.hpp>
 #include <theca/dict/build/pack.hpp>
 #include <theca/dict/build/records.hpp>
 #include <theca/dict/build/scatter.hpp>

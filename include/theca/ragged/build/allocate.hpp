@@ -1,12 +1,12 @@
 #pragma once
 // What all builders share: arrays with a Ragged's label, and offsets from checked sizes.
 
+#include <theca/core/builder.hpp>
 #include <theca/core/dual_array.hpp>
 #include <theca/core/error.hpp>
 #include <theca/core/error_slot.hpp>
 #include <theca/core/kokkos.hpp>
 #include <theca/core/scan.hpp>
-#include <theca/core/workspace.hpp>
 #include <theca/ragged/ragged.hpp>
 
 #include <concepts>
@@ -40,6 +40,8 @@ struct RaggedBuilder : Builder<Exec> {
 
   template <class T>
   DualArray<T, Device> part(const char* name, std::size_t size) const {
+    // The pool has a label of its own, and joining one costs as much as taking the array.
+    if (!this->workspace && is_pooled<T>(size)) return this->template array<T>(name, size);
     return this->template array<T>(("theca::" + label + "::" + name).c_str(), size);
   }
 

@@ -1,13 +1,13 @@
 #pragma once
 
 #include <theca/core/bits.hpp>
+#include <theca/core/builder.hpp>
 #include <theca/core/dual_array.hpp>
 #include <theca/core/error.hpp>
 #include <theca/core/error_slot.hpp>
 #include <theca/core/finalize.hpp>
 #include <theca/core/kokkos.hpp>
 #include <theca/core/lease.hpp>
-#include <theca/core/workspace.hpp>
 #include <theca/ragged/build/allocate.hpp>
 #include <theca/ragged/build/by_element.hpp>
 #include <theca/ragged/ragged.hpp>
@@ -19,6 +19,7 @@
 #include <new>
 #include <optional>
 #include <string>
+#include <utility>
 
 namespace theca {
 namespace detail {
@@ -78,7 +79,7 @@ class Appender {
     requires SizesRow<Capacity> || std::integral<Capacity>
   Appender(const execution_space& exec, const std::string& label, std::size_t rows,
            const Capacity& capacity)
-      : state_(detail::share_until_finalize(new State{label})) {
+      : state_(detail::share_until_finalize(new State(label))) {
     const detail::RaggedBuilder<execution_space> builder(exec, label, nullptr);
     state_->offsets = builder.offsets(rows);
     if constexpr (std::integral<Capacity>)
@@ -162,13 +163,16 @@ class Appender {
 
  private:
   struct State {
+    explicit State(std::string name) : label(std::move(name)) {}
+    // A kernel may have taken an earlier view since the last wait, so the slot must wait again.
+    ~State() { slot.recorder(); }
+
     std::string label;
-    // Declared before the arrays: freeing those waits for the kernels that may still use it.
-    detail::ErrorSlot slot = {};
-    std::optional<std::size_t> stray_row = {};
+    detail::ErrorSlot slot;
+    std::optional<std::size_t> stray_row;
     detail::RowIndex index = {};
-    detail::DualArray<std::size_t, Device> offsets = {}, cursors = {};
-    detail::DualArray<T, Device> values = {};
+    detail::DualArray<std::size_t, Device> offsets, cursors;
+    detail::DualArray<T, Device> values;
   };
 
   std::shared_ptr<State> state_;

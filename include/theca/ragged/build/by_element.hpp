@@ -1,7 +1,7 @@
 #pragma once
 
+#include <theca/core/builder.hpp>
 #include <theca/core/kokkos.hpp>
-#include <theca/core/workspace.hpp>
 #include <theca/ragged/build/allocate.hpp>
 #include <theca/ragged/ragged.hpp>
 #include <theca/ragged/walk.hpp>

@@ -1,9 +1,9 @@
 #pragma once
 
+#include <theca/core/builder.hpp>
 #include <theca/core/error.hpp>
 #include <theca/core/error_slot.hpp>
 #include <theca/core/kokkos.hpp>
-#include <theca/core/workspace.hpp>
 #include <theca/ragged/build/allocate.hpp>
 #include <theca/ragged/build/emit_nested.hpp>
 #include <theca/ragged/build/emit_rows.hpp>

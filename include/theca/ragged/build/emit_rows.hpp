@@ -2,11 +2,11 @@
 // The second pass of an emitter: a thread for each row.
 
 #include <theca/core/bits.hpp>
+#include <theca/core/builder.hpp>
 #include <theca/core/error_slot.hpp>
 #include <theca/core/kokkos.hpp>
 #include <theca/core/span.hpp>
 #include <theca/core/team.hpp>
-#include <theca/core/workspace.hpp>
 #include <theca/ragged/contents.hpp>
 #include <theca/ragged/emitter.hpp>
 

@@ -1,12 +1,12 @@
 #pragma once
 
+#include <theca/core/builder.hpp>
 #include <theca/core/error.hpp>
 #include <theca/core/error_slot.hpp>
 #include <theca/core/input.hpp>
 #include <theca/core/kokkos.hpp>
 #include <theca/core/radix_sort.hpp>
 #include <theca/core/scan.hpp>
-#include <theca/core/workspace.hpp>
 #include <theca/ragged/build/allocate.hpp>
 #include <theca/ragged/ragged.hpp>
 

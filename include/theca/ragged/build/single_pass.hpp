@@ -1,11 +1,11 @@
 #pragma once
 
 #include <theca/core/bits.hpp>
+#include <theca/core/builder.hpp>
 #include <theca/core/error.hpp>
 #include <theca/core/kokkos.hpp>
 #include <theca/core/span.hpp>
 #include <theca/core/team.hpp>
-#include <theca/core/workspace.hpp>
 #include <theca/ragged/build/allocate.hpp>
 #include <theca/ragged/build/piece_pool.hpp>
 #include <theca/ragged/emitter.hpp>

@@ -2,9 +2,9 @@
 // The second phase of a row sort. In each round, a team puts out one tile of a long row.
 
 #include <theca/core/bits.hpp>
+#include <theca/core/builder.hpp>
 #include <theca/core/kokkos.hpp>
 #include <theca/core/team.hpp>
-#include <theca/core/workspace.hpp>
 #include <theca/ragged/sort/alone.hpp>
 #include <theca/ragged/sort/merge.hpp>
 #include <theca/ragged/sort/plan.hpp>

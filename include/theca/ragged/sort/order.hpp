@@ -3,8 +3,8 @@
 // element, and orders two of them.
 
 #include <theca/core/bits.hpp>
+#include <theca/core/builder.hpp>
 #include <theca/core/kokkos.hpp>
-#include <theca/core/workspace.hpp>
 #include <theca/ragged/relation.hpp>
 
 #include <algorithm>

@@ -3,9 +3,9 @@
 
 #include <theca/core/bisect.hpp>
 #include <theca/core/bits.hpp>
+#include <theca/core/builder.hpp>
 #include <theca/core/kokkos.hpp>
 #include <theca/core/team.hpp>
-#include <theca/core/workspace.hpp>
 #include <theca/ragged/sort/alone.hpp>
 #include <theca/ragged/sort/merge.hpp>
 #include <theca/ragged/sort/plan.hpp>

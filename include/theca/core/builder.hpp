@@ -1,0 +1,112 @@
+#pragma once
+
+#include <theca/core/array_cache.hpp>
+#include <theca/core/dual_array.hpp>
+#include <theca/core/kokkos.hpp>
+#include <theca/core/pool.hpp>
+#include <theca/core/workspace.hpp>
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+
+namespace theca::detail {
+
+struct ClearWords {
+  std::uint64_t* words;
+  KOKKOS_FUNCTION void operator()(std::size_t i) const { words[i] = 0; }
+};
+
+template <class F>
+struct AddTerm {
+  F term;
+  KOKKOS_FUNCTION void operator()(std::size_t i, std::size_t& sum) const { sum += term(i); }
+};
+
+template <class F>
+struct LowestWhere {
+  F holds;
+  KOKKOS_FUNCTION void operator()(std::size_t i, std::size_t& lowest) const {
+    if (i < lowest && holds(i)) lowest = i;
+  }
+};
+
+inline constexpr std::size_t longest_light_loop = 2048;
+
+/// Where a build runs, and where its memory comes from.
+template <ExecutionSpace Exec>
+struct Builder {
+  using Device = typename Exec::device_type;
+  template <class T>
+  using Array = DualArray<T, Device>;
+  using Range = Kokkos::RangePolicy<Exec, Kokkos::IndexType<std::size_t>>;
+
+  Exec exec;
+  Workspace* workspace = nullptr;
+
+  /// An uninitialized array: from the workspace, else from the pool if it is small, else a new one.
+  template <class T>
+  Array<T> array(const char* label, std::size_t size, Use use = Use::anywhere) const {
+    if (workspace) return workspace->cache_.take<T, Device>(exec, label, size, use);
+    if (!is_pooled<T>(size)) return Array<T>(exec, label, size);
+    return PoolLock()->take<T, Device>(exec, "theca::pool::array", size, use);
+  }
+
+  /// The same, for an array that only `exec` ever touches. Its reuse waits for nothing.
+  template <class T>
+  Array<T> temporary(const char* label, std::size_t size) const {
+    return array<T>(label, size, Use::on_this_instance);
+  }
+
+  template <class T>
+  Array<T> zeros(const char* label, std::size_t size) const {
+    Array<T> result = array<T>(label, size);
+    clear(result);
+    return result;
+  }
+
+  template <class T>
+  void clear(const Array<T>& elements) const {
+    static_assert(sizeof(T) % sizeof(std::uint64_t) == 0);
+    for_each_light("theca::clear", elements.size() * sizeof(T) / sizeof(std::uint64_t),
+                   ClearWords{reinterpret_cast<std::uint64_t*>(elements.data())});
+  }
+
+  /// Queues `f(i)` for each i below `count`.
+  template <class F>
+  void for_each(const char* label, std::size_t count, const F& f) const {
+    if (count > 0) Kokkos::parallel_for(label, Range(exec, 0, count), f);
+  }
+
+  /// The same, for an `f` that takes nanoseconds. Waking a CPU's threads takes longer than a short
+  /// loop of those, so the calling thread runs it.
+  template <class F>
+  void for_each_light(const char* label, std::size_t count, const F& f) const {
+    if constexpr (host_accessible<Exec>) {
+      if (count <= longest_light_loop) {
+        for (std::size_t i = 0; i < count; ++i) f(i);
+        return;
+      }
+    }
+    for_each(label, count, f);
+  }
+
+  /// The sum of `term(i)` over each i below `count`.
+  template <class F>
+  std::size_t sum(const char* label, std::size_t count, const F& term) const {
+    std::size_t total = 0;
+    Kokkos::parallel_reduce(label, Range(exec, 0, count), AddTerm<F>{term}, total);
+    return total;
+  }
+
+  /// The first i below `count` at which `holds(i)`, or else `count`.
+  template <class F>
+  std::size_t first_where(const char* label, std::size_t count, const F& holds) const {
+    std::size_t first = count;
+    Kokkos::parallel_reduce(label, Range(exec, 0, count), LowestWhere<F>{holds},
+                            Kokkos::Min<std::size_t>(first));
+    return std::min(first, count);
+  }
+};
+
+}  // namespace theca::detail
