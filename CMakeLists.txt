@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.22)
+cmake_minimum_required(VERSION 3.23)
 project(Theca VERSION 0.1.0 LANGUAGES CXX
   DESCRIPTION "Nested classes, ragged arrays, dictionaries and tables on the GPU through Kokkos")
 

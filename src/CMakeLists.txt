@@ -16,6 +16,8 @@ if(Theca_USES_NVCC)
     target_compile_options(theca PUBLIC
       "$<$<COMPILE_LANGUAGE:CXX>:SHELL:-Xcudafe --diag_error=${diagnostic}>")
   endforeach()
+  # It does not even warn when the call is in a system header, as an installed one would be.
+  set_target_properties(theca PROPERTIES IMPORTED_NO_SYSTEM ON)
 endif()
 
 add_subdirectory(core)

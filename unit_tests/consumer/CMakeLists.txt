@@ -1,6 +1,6 @@
 # A user's project of several source files. It takes an installed Theca, or with THECA_SOURCE_DIR
 # builds one from source.
-cmake_minimum_required(VERSION 3.22)
+cmake_minimum_required(VERSION 3.23)
 project(ThecaConsumer CXX)
 
 if(THECA_SOURCE_DIR)

@@ -43,6 +43,14 @@ auto listed(Entry&& entry) {
   }
 }
 
+template <Role role, class Member, class... More>
+Listed<Member, role> with_role(const Member& member, const More&...) {
+  static_assert(sizeof...(More) == 0,
+                "theca: a form takes one member. Write theca::link(a), theca::link(b). For a T** "
+                "and its length, write theca::objects(p, n) or theca::links(p, n).");
+  return {std::addressof(member)};
+}
+
 template <class Length>
 constexpr void require_integer_length() {
   static_assert(std::is_convertible_v<Length, std::size_t> && !std::is_floating_point_v<Length>,
@@ -79,15 +87,15 @@ auto array(const Pointer& pointer, Length length) {
 }
 
 /// A pointer to one object, which is mirrored too; or any container of such pointers.
-template <class Member>
-detail::Listed<Member, detail::Role::object> object(const Member& member) {
-  return {std::addressof(member)};
+template <class... Member>
+auto object(const Member&... member) {
+  return detail::with_role<detail::Role::object>(member...);
 }
 
 /// A pointer to a parent or peer that is mirrored by other means; or any container of them.
-template <class Member>
-detail::Listed<Member, detail::Role::link> link(const Member& member) {
-  return {std::addressof(member)};
+template <class... Member>
+auto link(const Member&... member) {
+  return detail::with_role<detail::Role::link>(member...);
 }
 
 /// A `T**`: `length` pointers, each to one object.
@@ -120,15 +128,15 @@ auto arrays(const Pointer& pointer, Count count, Lengths&& lengths) {
 }
 
 /// A pointer to data that is already on the device; or any container of them.
-template <class Member>
-detail::Listed<Member, detail::Role::on_device> on_device(const Member& member) {
-  return {std::addressof(member)};
+template <class... Member>
+auto on_device(const Member&... member) {
+  return detail::with_role<detail::Role::on_device>(member...);
 }
 
 /// A member that kernels do not use. Its bytes are zero on the device.
-template <class Member>
-detail::Listed<Member, detail::Role::host_only> host_only(const Member& member) {
-  return {std::addressof(member)};
+template <class... Member>
+auto host_only(const Member&... member) {
+  return detail::with_role<detail::Role::host_only>(member...);
 }
 
 /// A member with no pointer in it that Theca cannot see to be so, such as a union of numbers.

@@ -128,6 +128,9 @@ auto mirror_on(const typename Device::execution_space& exec, Source&& source) {
   if constexpr (is_instance<std::remove_cvref_t<Source>, std::shared_ptr>) {
     return Mirror<Pointee<std::remove_cvref_t<Source>>, Device>(exec, source);
   } else {
+    static_assert(!std::is_pointer_v<std::remove_cvref_t<Source>>,
+                  "theca: mirror takes an object, not a pointer to it. Write theca::mirror(*p), or "
+                  "theca::mirror(*this).");
     static_assert(std::is_lvalue_reference_v<Source>,
                   "theca: mirror(x) borrows x, so x cannot be a temporary. Use "
                   "theca::make_mirror<T>(std::move(x)), which owns its object.");

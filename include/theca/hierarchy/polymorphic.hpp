@@ -95,9 +95,12 @@ KOKKOS_FUNCTION decltype(auto) dispatch(T& object, F& f, Family<Root, First, Res
 ///     width = theca::visit(*shape, [](const auto& exact) { return exact.width; });
 template <class T, class F>
 KOKKOS_FUNCTION decltype(auto) visit(T& object, F&& f) {
+  static_assert(std::is_polymorphic_v<T>,
+                "theca: THECA_CALL and visit take a polymorphic object, not a pointer to it. Write "
+                "*p, or *theca::get(p) for a smart pointer.");
   static_assert(detail::InFamily<T>,
-                "theca: visit(object, f) takes a reference to a polymorphic object. List its types "
-                "first: THECA_DERIVED(Base, Derived1, Derived2).");
+                "theca: THECA_CALL and visit need the list of the object's types before them: "
+                "THECA_DERIVED(Base, Derived1, Derived2).");
   return detail::dispatch(object, f, detail::FamilyOf<T>{});
 }
 

@@ -24,6 +24,14 @@ class Vector : public std::vector<T> {
 
   using Base::Base;
   Vector() = default;
+  // Written out, so that nvcc refuses a kernel's copy even where this is a system header.
+  Vector(const Vector& other) : Base(other) {}
+  Vector(Vector&& other) noexcept : Base(std::move(other)) {}
+  Vector& operator=(const Vector& other) { return static_cast<Vector&>(Base::operator=(other)); }
+  Vector& operator=(Vector&& other) noexcept {
+    return static_cast<Vector&>(Base::operator=(std::move(other)));
+  }
+  ~Vector() = default;
   Vector(const Base& values) : Base(values) {}
   Vector(Base&& values) noexcept : Base(std::move(values)) {}
   Vector(std::initializer_list<T> values) : Base(values) {}

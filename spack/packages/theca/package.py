@@ -28,7 +28,7 @@ class Theca(CMakePackage, CudaPackage):
     )
 
     depends_on("cxx", type="build")
-    depends_on("cmake@3.22:", type=("build", "run"))  # `spack test` builds a user's project
+    depends_on("cmake@3.23:", type=("build", "run"))  # `spack test` builds a user's project
     depends_on("kokkos@3.4:")
     depends_on("kokkos-kernels", when="+kernels")
     depends_on("mpi", when="+mpi")
