@@ -1,5 +1,6 @@
 target_sources(theca PRIVATE
   array_cache.cpp
+  container_state.cpp
   dual_array.cpp
   error.cpp
   finalize.cpp

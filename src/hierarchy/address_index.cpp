@@ -59,7 +59,7 @@ AddressIndex::AddressIndex(const Layout& layout, Index first) {
   const std::vector<std::uintptr_t> splitters = choose_splitters(layout, first);
   const std::size_t buckets = splitters.size() + 1, last = layout.blocks.size();
   const std::size_t each = std::max<std::size_t>((last - first) / 64 + 1, 4096);
-  const std::size_t tasks = divide_up(last - first, each);
+  const std::size_t tasks = ceil_div(last - first, each);
   std::vector<std::size_t> places(tasks * buckets), bucket_ends(buckets);
 
   const auto for_each_owner = [&](const auto& f) {

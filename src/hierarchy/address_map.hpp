@@ -1,13 +1,13 @@
 #pragma once
 
 #include <cstddef>
+#include <span>
 
 #include "hierarchy/interval_set.hpp"
 
 namespace theca::detail {
 
-/// From offsets to device addresses. The root has an allocation of its own, which never moves, so
-/// handles stay right when the rest does.
+/// From offsets to device addresses. The root never moves, so handles stay right when the rest does.
 struct AddressMap {
   std::byte* root;
   std::byte* heap;
@@ -17,11 +17,13 @@ struct AddressMap {
     return offset < heap_begin ? root + offset : heap + (offset - heap_begin);
   }
 
-  /// Calls `f` with the stretches of `offsets` that are contiguous on the device.
+  /// Calls `f` with the stretches of `region` that are contiguous on the device.
   template <class F>
-  void for_each_stretch(Interval offsets, const F& f) const {
-    for (const Interval half : {Interval{0, heap_begin}, Interval{heap_begin, offsets.end}})
-      if (const Interval stretch = offsets & half; !stretch.empty()) f(stretch);
+  void for_each_stretch(std::span<const Interval> region, const F& f) const {
+    const Offset cut = heap == root + heap_begin ? 0 : heap_begin;
+    for (const Interval offsets : region)
+      for (const Interval half : {Interval{0, cut}, Interval{cut, offsets.end}})
+        if (const Interval stretch = offsets & half; !stretch.empty()) f(stretch);
   }
 };
 

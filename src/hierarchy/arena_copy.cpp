@@ -21,23 +21,49 @@ class ArenaRelocation {
       : schema_(schema), copy_(copy), device_(device), size_(size) {}
 
   void run() {
-    unmoved_.push_back({copy_, &schema_[Schema::root_type]});
+    unmoved_.push_back({copy_, 1, &schema_[Schema::root_type]});
     while (!unmoved_.empty() || !unmeasured_.empty()) {
       const bool move = !unmoved_.empty();
-      std::vector<Element>& queue = move ? unmoved_ : unmeasured_;
-      const Element element = queue.back();
+      std::vector<Run>& queue = move ? unmoved_ : unmeasured_;
+      const Run run = queue.back();
       queue.pop_back();
-      move ? move_pointers(element) : follow_arrays(element);
+      if (move) {
+        const std::vector<Offset>& words = array_words(*run.type);
+        for_each_element(run, [&](const Element& element) { move_pointers(element, words); });
+        unmeasured_.push_back(run);
+      } else {
+        for_each_element(run, [&](const Element& element) { follow_arrays(element); });
+      }
     }
   }
 
  private:
+  struct Run {
+    std::byte* bytes;
+    std::size_t count;
+    const Type* type;
+    const std::byte* holder = nullptr;  // of the table, if these are rows
+  };
   struct Element {
     std::byte* bytes;
     const Type* type;
-    const std::byte* holder = nullptr;  // of the table, if this is a row
-    std::size_t row = 0;
+    const std::byte* holder;
+    std::size_t row;
   };
+
+  /// Elements that lead to values alone add to no queue, so threads can share them.
+  template <class F>
+  void for_each_element(const Run& run, const F& f) const {
+    const auto leads_on = [&](const Slot& slot) {
+      return !slot.targets.empty() && !schema_[slot.targets[0]].slots.empty();
+    };
+    const std::size_t each =
+        std::any_of(run.type->slots.begin(), run.type->slots.end(), leads_on) ? run.count : 8192;
+    for_each_stretch(0, run.count, each, [&](auto, std::size_t first, std::size_t last) {
+      for (std::size_t i = first; i < last; ++i)
+        f(Element{run.bytes + i * run.type->size, run.type, run.holder, i});
+    });
+  }
 
   static Offset distance(const std::byte* from, const std::byte* to) {
     return reinterpret_cast<std::uintptr_t>(to) - reinterpret_cast<std::uintptr_t>(from);
@@ -53,7 +79,8 @@ class ArenaRelocation {
 
   std::byte* target(const Slot& slot, const Element& element, Offset count, Offset size) const {
     const Offset offset = distance(copy_, pointer_at(element.bytes + slot.offset()));
-    if (offset > size_ || count > (size_ - offset) / size)
+    Offset bytes = 0;
+    if (offset > size_ || __builtin_mul_overflow(count, size, &bytes) || bytes > size_ - offset)
       fail(slot.name.empty() ? "a row" : slot.name, " leads to ", static_cast<std::int64_t>(count),
            " elements that are not in the arena. Allocate them from it, or list the pointer as ",
            "theca::on_device.");
@@ -74,7 +101,7 @@ class ArenaRelocation {
     return known->second;
   }
 
-  void move_pointers(const Element& element) {
+  void move_pointers(const Element& element, const std::vector<Offset>& array_words) {
     for (const Slot& slot : element.type->slots) {
       const bool one_object = slot.form == Form::shared || slot.form == Form::link;
       std::byte* word = element.bytes + slot.offset();
@@ -86,10 +113,9 @@ class ArenaRelocation {
       }
       const Type& type = schema_[slot.targets[0]];
       std::byte* object = target(slot, element, 1, type.size);
-      if (moved && !type.slots.empty()) unmoved_.push_back({object, &type});
+      if (moved && !type.slots.empty()) unmoved_.push_back({object, 1, &type});
     }
-    for (const Offset word : array_words(*element.type)) move_pointer(element.bytes + word);
-    unmeasured_.push_back(element);
+    for (const Offset word : array_words) move_pointer(element.bytes + word);
   }
 
   void follow_arrays(const Element& element) {
@@ -102,8 +128,7 @@ class ArenaRelocation {
       const Type& type = schema_[slot.targets[0]];
       std::byte* first = target(slot, element, count, type.size);
       if (type.slots.empty() || !followed_.emplace(first, count, &type).second) continue;
-      for (std::size_t i = 0; i < count; ++i)
-        unmoved_.push_back({first + i * type.size, &type, element.bytes + slot.holder.begin, i});
+      unmoved_.push_back({first, count, &type, element.bytes + slot.holder.begin});
     }
   }
 
@@ -111,7 +136,7 @@ class ArenaRelocation {
   std::byte* copy_;
   const std::byte* device_;
   std::size_t size_;
-  std::vector<Element> unmoved_, unmeasured_;
+  std::vector<Run> unmoved_, unmeasured_;
   std::set<std::tuple<std::byte*, Offset, const Type*>> followed_;
   std::map<const Type*, std::vector<Offset>> array_words_;
 };

@@ -1,11 +1,12 @@
 #include <theca/core/error.hpp>
+#include <theca/core/sync_state.hpp>
 #include <theca/hierarchy/device_object.hpp>
 
 #include <cstring>
 
 #include "hierarchy/arena_copy.hpp"
 #include "hierarchy/buffer.hpp"
-#include "hierarchy/marks.hpp"
+#include "hierarchy/mirror_loan.hpp"
 #include "hierarchy/reading.hpp"
 #include "hierarchy/storage.hpp"
 #include "hierarchy/transfer.hpp"
@@ -35,15 +36,18 @@ class ArenaEngine final : public ArenaState {
 
   Granted lend(bool writable) override {
     used_bytes();
-    stale_ |= writable;
-    return {storage_->root.get(), loan_};
+    if (!writable) return {storage_->root.get(), loan_};
+    auto loan = loan_->for_writing();
+    sync_.watch(Side::device, loan, {true});
+    sync_.marked(Side::device) = {true};
+    return {storage_->root.get(), std::move(loan)};
   }
 
   std::size_t used_bytes() override { return read_counters(own_stream()); }
 
   Arena arena() override {
     own_stream();
-    stale_ = true;
+    sync_.marked(Side::device) = {true};
     std::byte* root = storage_->root.get();
     return {reinterpret_cast<ArenaCounters*>(root + counters_), root + arena_, capacity_};
   }
@@ -59,15 +63,15 @@ class ArenaEngine final : public ArenaState {
     download(stream, {0, bytes}, copy);
     relocate_arena(schema_, copy, storage_->root.get(), bytes);
     host_ = std::shared_ptr<const void>(memory, copy);
-    stale_ = false;
+    sync_.clear(Side::device);
   }
 
   std::shared_ptr<const void> view_host() const override {
-    if (stale_) fail("the host has no current copy of this DeviceObject. Call sync_host() first.");
+    if (need_sync_host()) fail_stale(Side::host, "this DeviceObject");
     return host_;
   }
 
-  bool need_sync_host() const override { return stale_; }
+  bool need_sync_host() const override { return sync_.has_changes(Side::device); }
 
  private:
   Stream& own_stream() const {
@@ -102,9 +106,9 @@ class ArenaEngine final : public ArenaState {
   std::size_t capacity_;
   std::shared_ptr<Storage> storage_ = std::make_shared<Storage>();
   std::shared_ptr<MirrorLoan> loan_ =
-      std::make_shared<MirrorLoan>(storage_, std::weak_ptr<Engine>(), false);
+      std::make_shared<MirrorLoan>(storage_);
   std::shared_ptr<const void> host_;
-  bool stale_ = true;
+  SyncState<Whole> sync_;
   AtFinalize close_{[this] { stream_.reset(); }};
 };
 

@@ -27,7 +27,7 @@ void Discovery::add_detached(std::span<const Block> seeds) {
   allotted_ = first + seeds.size();
   blocks.reserve(allotted_);
   std::copy(seeds.begin(), seeds.end(), blocks.begin() + first);
-  totals_.resize(divide_up(seeds.size(), blocks_a_task));
+  totals_.resize(ceil_div(seeds.size(), blocks_a_task));
   for_each_stretch(first, allotted_, blocks_a_task,
                    [&](auto task, auto begin, auto end) { totals_[task] = measure(begin, end); });
   settle(allotted_);
@@ -37,7 +37,7 @@ void Discovery::add_detached(std::span<const Block> seeds) {
   while (blocks.size() < allotted_) {
     blocks.reserve(allotted_);
     const std::size_t last = std::min(allotted_, blocks.size() + blocks_a_batch);
-    totals_.resize(divide_up(last - blocks.size(), blocks_a_task));
+    totals_.resize(ceil_div(last - blocks.size(), blocks_a_task));
     for_each_stretch(blocks.size(), last, blocks_a_task, [&](auto task, auto begin, auto end) {
       read(begin, end);
       totals_[task] = measure(begin, end);
@@ -62,9 +62,8 @@ void Discovery::read(std::size_t first, std::size_t last) {
       const Site site{parent, child / width * type.size, &type.slots[child % width],
                       static_cast<Index>(top)};
       read_column(layout_, {site, (left - 1) / width + 1, type.size, slots},
-                  [blocks](const Site& at, Block block) {
-                    block.other = at.parent;
-                    blocks[at.edge] = block;
+                  [blocks](const Site& at, const Target& target) {
+                    blocks[at.edge] = target.as_block(at.parent);
                   });
     }
     edge = end;

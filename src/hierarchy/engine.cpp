@@ -21,13 +21,11 @@ Engine::Engine(std::unique_ptr<Stream> stream, const Schema& schema, std::shared
         // An owned object may hold Views, which cannot be freed later. It may own this mirror too.
         const std::shared_ptr<void> last_use = std::move(object_);
       }) {
-  constexpr Offset most_spare_bytes = 16 << 20;
-  const Offset spare = least_spare_bytes + std::min(layout_.end / 16, most_spare_bytes);
   storage_->held = HeldMembers::of(layout_, *stream_);
-  storage_->heap = allocate_heap(layout_, *stream_, spare);
-  storage_->root = allocate_for(layout_, *stream_, "theca::mirror_root", layout_.heap_begin);
-  upload(*stream_, layout_, storage_->addresses(layout_), {{{0, layout_.end}}});
+  storage_->allocate(layout_, *stream_);
+  upload(*stream_, {{{0, layout_.end}}});
   sync_members_to_device(*stream_, {});
+  if (checking_) check_after_sync(*stream_);
 }
 
 std::shared_ptr<MirrorState> make_mirror_state(std::unique_ptr<Stream> stream, Describe describe,
@@ -39,7 +37,7 @@ std::shared_ptr<MirrorState> make_mirror_state(std::unique_ptr<Stream> stream, D
          type_name(*describe().type), ". Mirror it as its own type, or mirror a unique_ptr to it.");
   const auto engine =
       std::make_shared<Engine>(std::move(stream), Schema::of(describe), std::move(object));
-  engine->read_only_loan_ = std::make_shared<MirrorLoan>(engine->storage_, engine, false);
+  engine->read_only_loan_ = std::make_shared<MirrorLoan>(engine->storage_, engine);
   return engine;
 }
 
@@ -49,7 +47,7 @@ void Engine::require_open() const {
 
 Interval Engine::locate(const Part* part) const {
   require_open();
-  if (!part) return layout_.root();
+  if (!part) return layout_.extent(0);  // with its padding, which joins it to what follows
   if (part->count == 0) return {};
   const auto address = reinterpret_cast<std::uintptr_t>(part->address);
   if (const Block* owner = layout_.owner_at_host(address)) {
@@ -64,35 +62,36 @@ Interval Engine::locate(const Part* part) const {
        "is new, mark what holds it and call sync_device().");
 }
 
-std::optional<Offset> Engine::member_newer_on(Side side, const IntervalSet* region) const {
-  for (const auto& [slot, held] : storage_->held.duals) {
-    const bool newer = side == Side::device ? held->need_sync_host() && !held->guards_host_half()
-                                            : held->need_sync_device() || held->is_outdated();
-    if (newer && (!region || region->intersects({slot, slot + 1}))) return slot;
+std::optional<Offset> Engine::member_newer_on(Side side, Interval offsets) const {
+  const HeldMembers::BySlot& duals = storage_->held.duals;
+  for (auto at = duals.lower_bound(offsets.begin); at != duals.end() && at->first < offsets.end;
+       ++at) {
+    const Held& held = *at->second;
+    if (side == Side::device ? held.need_sync_host() && !held.guards_host_half()
+                             : held.need_sync_device() || held.is_outdated())
+      return at->first;
   }
   return std::nullopt;
 }
 
-std::optional<Offset> Engine::newer_on(Side side) const {
+bool Engine::has_changes(Side side) const {
   require_open();
-  if (const auto marked = marks_.on(side).parts.first_common(Interval{0, layout_.end}))
-    return marked;
-  return member_newer_on(side);
+  return marks_.state().has_changes(side) || member_newer_on(side, {0, layout_.end});
 }
 
 bool Engine::need_sync_host() const {
   const auto& duals = storage_->held.duals;
-  return newer_on(Side::device) || marks_.handle_was_used() ||
+  return has_changes(Side::device) || marks_.state().has_unseen_writers(Side::device) ||
          std::any_of(duals.begin(), duals.end(),
                      [](auto& dual) { return dual.second->need_sync_host(); });
 }
 
 void Engine::require_fresh(Side side) const {
-  const bool host = side == Side::host;
-  if (const auto newer = newer_on(opposite(side)))
-    fail("the ", host ? "host" : "device", " half is stale: ", layout_.path_at(*newer),
-         " was modified on the ", host ? "device" : "host", ". Call ",
-         host ? "sync_host" : "sync_device", "() first.");
+  const Side other = opposite(side);
+  if (!has_changes(other)) return;
+  const Interval all{0, layout_.end};
+  const auto member = member_newer_on(other, all);
+  fail_stale(side, layout_.path_at(member ? *member : *marks_.state().written(other).first_common(all)));
 }
 
 std::shared_ptr<void> Engine::view_host() const {
@@ -107,11 +106,11 @@ Granted Engine::view_device() const {
 
 /// A DualView or container that is marked on its own counts as marked here too.
 void Engine::mark(Side side, Interval part) {
-  const Side other = opposite(side);
-  if (member_newer_on(other)) {
-    const IntervalSet region = walk(layout_, IntervalSet(part), Source::layout).region;
-    if (const auto member = member_newer_on(other, &region)) fail_conflict(layout_, side, *member);
-  }
+  if (!storage_->held.duals.empty())
+    for (const Interval offsets : reach_in_layout(layout_, IntervalSet(part)).list())
+      if (const auto member = member_newer_on(opposite(side), offsets))
+        fail_conflict(layout_, side, *member);
+  if (side == Side::host) marks_.require_not_launched(layout_, part);
   marks_.add(layout_, side, part);
 }
 
@@ -123,7 +122,7 @@ std::shared_ptr<void> Engine::modify_host(const Part* part) {
 Granted Engine::modify_device(const Part* part) {
   const Interval offsets = locate(part);
   mark(Side::device, offsets);
-  auto loan = std::make_shared<MirrorLoan>(storage_, weak_from_this(), true);
+  auto loan = read_only_loan_->for_writing();
   marks_.watch(loan, offsets);
   return {storage_->root.get(), std::move(loan)};
 }
@@ -146,12 +145,12 @@ void Engine::fail_unmarked(const Site& site) const {
 void* Engine::device_address(MirrorLoan& loan, const Part& part) {
   const Interval offsets = locate(&part);
   if (offsets.empty()) return nullptr;
-  if (const auto stale = marks_.on(Side::host).reached.first_common(offsets))
-    fail("the device half of ", layout_.path_at(*stale), " is stale. Call sync_device() first.");
-  if (loan.writable) {
+  if (const auto stale = marks_.reached(Side::host).first_common(offsets))
+    fail_stale(Side::device, layout_.path_at(*stale));
+  if (loan.is_writable()) {
     mark(Side::device, offsets);
     marks_.watch(loan.shared_from_this(), offsets);
-    loan.has_views = true;
+    loan.writes_unseen = true;
   }
   return storage_->addresses(layout_)(offsets.begin);
 }

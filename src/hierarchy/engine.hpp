@@ -6,10 +6,12 @@
 #include <memory>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "hierarchy/image.hpp"
 #include "hierarchy/layout.hpp"
 #include "hierarchy/marks.hpp"
+#include "hierarchy/mirror_loan.hpp"
 #include "hierarchy/storage.hpp"
 #include "hierarchy/walk.hpp"
 
@@ -27,7 +29,7 @@ class Engine final : public MirrorState, public std::enable_shared_from_this<Eng
   void sync_host(Stream* stream) override;
   void sync_device(Stream* stream) override;
   bool need_sync_host() const override;
-  bool need_sync_device() const override { return newer_on(Side::host).has_value(); }
+  bool need_sync_device() const override { return has_changes(Side::host); }
   void clear_sync_state() override;
   std::size_t device_bytes() const override { return storage_->heap.end; }
   std::string report() const override;
@@ -37,29 +39,34 @@ class Engine final : public MirrorState, public std::enable_shared_from_this<Eng
  private:
   // engine.cpp
   void require_open() const;
+  Image image_for(const Stream& stream) const {
+    return {layout_, storage_->addresses(layout_), !stream.is_host_accessible()};
+  }
   Interval locate(const Part* part) const;
-  std::optional<Offset> newer_on(Side side) const;
-  std::optional<Offset> member_newer_on(Side side, const IntervalSet* region = nullptr) const;
+  bool has_changes(Side side) const;
+  std::optional<Offset> member_newer_on(Side side, Interval offsets) const;
   void require_fresh(Side side) const;
   void mark(Side side, Interval part);
   void mark_outdated_members();
   [[noreturn]] void fail_unmarked(const Site& site) const;
 
   // upload.cpp
-  void upload(Stream& stream, const Layout& layout, const AddressMap& addresses,
-              std::span<const Interval> region) const;
+  void upload(Stream& stream, std::span<const Interval> region) const;
   void sync_members_to_device(Stream& stream, const IntervalSet& marked);
   IntervalSet upload_marked(Stream& stream);
   IntervalSet readable_parts();
   bool mark_resized_holders(const IntervalSet& parts);
-  IntervalSet mark_changed(std::span<const Site> changed);
+  void mark_changed(std::span<const Site> changed);
   IntervalSet lay_out_anew(Stream& stream);
 
   // download.cpp
-  void download(Stream& stream, std::span<const Interval> region,
-                void (Image::*read)(Interval, const std::byte*) const) const;
+  using Read = void (Image::*)(Interval, const std::byte*) const;
+  void download(Stream& stream, std::span<const Interval> region, Read read) const;
   IntervalSet reach_of(IntervalSet parts, const IntervalSet& excluded) const;
-  void check_unmarked(Stream& stream) const;
+
+  // check.cpp
+  void check_before_sync() const;
+  void check_after_sync(Stream& stream) const;
 
   std::unique_ptr<Stream> stream_;
   std::shared_ptr<void> object_;
@@ -68,6 +75,11 @@ class Engine final : public MirrorState, public std::enable_shared_from_this<Eng
   std::shared_ptr<MirrorLoan> read_only_loan_;
   Marks marks_;
   bool checking_;
+  /// While checking: the image of the host's unmarked parts after the last sync.
+  mutable struct {
+    IntervalSet region;
+    std::vector<std::byte> bytes;
+  } last_seen_;
   AtFinalize close_;
 
   friend std::shared_ptr<MirrorState> make_mirror_state(std::unique_ptr<Stream>, Describe,

@@ -21,23 +21,27 @@ class Graft {
       : layout_(layout),
         blocks_(layout.blocks),
         changed_(changed),
-        first_(static_cast<Index>(blocks_.size())) {
-    result_.added = {layout.end, layout.end};
-  }
+        first_(static_cast<Index>(blocks_.size())),
+        old_end_(layout.end) {}
   Graft(const Graft&) = delete;
   Graft& operator=(const Graft&) = delete;
   ~Graft() {
     if (committed_) return;
     blocks_.resize(first_);
-    layout_.end = result_.added.begin;
+    layout_.end = old_end_;
   }
 
-  std::optional<Grafted> run(Storage& storage, const Stream& stream) {
-    if (!find_dropped()) return std::nullopt;
+  bool run(Storage& storage, Marks& marks, const Stream& stream) {
+    if (!find_dropped()) return false;
     discover();
-    if (!has_right_room(storage.heap) || !index_added() || !resolve_links()) return std::nullopt;
+    if (!has_right_room(storage.heap) || !index_added() || !resolve_links()) return false;
+    Marks grafted = marks;
+    grafted.drop(dropped_, offsets_of(layout_, changed_));
+    grafted.extend_host(released_, {old_end_, layout_.end});
     commit(storage, take_held(stream));
-    return std::move(result_);
+    marks = std::move(grafted);
+    update_index();
+    return true;
   }
 
  private:
@@ -58,23 +62,22 @@ class Graft {
       if (blocks_[block].leads_into_other()) {
         const Index owner = blocks_[block].other;
         ++lost_references_[owner];
-        if (blocks_[block].kind == Kind::alias)
-          result_.released.insert(layout_.aliased(blocks_[block]));
+        if (blocks_[block].kind == Kind::alias) released_.insert(layout_.aliased(blocks_[block]));
         if (!layout_.adopts(block)) continue;
         dead_.push_back(block = owner);
       }
       const Block& owner = blocks_[block];
       if (owner.kind != Kind::owner) continue;
       owners_.push_back(block);
-      result_.dropped.insert(layout_.extent(block));
+      dropped_.insert(layout_.extent(block));
       dropped_bytes_ += layout_.extent(block).size();
       const std::size_t children = layout_.children_of(owner);
       if (children > 4096 + first_ / 8) return false;
       for (std::size_t i = 0; i < children; ++i) edges.push_back(owner.first_child + i);
     }
-    result_.released.erase(result_.dropped);
+    released_.erase(dropped_);
     for (const Site& site : changed_)
-      if (result_.dropped.intersects(layout_.offsets_of(site))) return false;
+      if (dropped_.intersects(layout_.offsets_of(site))) return false;
     return std::all_of(owners_.begin(), owners_.end(), [&](Index owner) {
       const Index references = owner < layout_.references.size() ? layout_.references[owner] : 0;
       return references == 0 || references == lost_references_[owner];
@@ -82,7 +85,7 @@ class Graft {
   }
 
   bool stays(const Block& owner) const {
-    return !result_.dropped.intersects({owner.offset, owner.offset + 1U});
+    return !dropped_.intersects({owner.offset, owner.offset + 1U});
   }
 
   const Block* staying_owner_at(std::uintptr_t address) const {
@@ -108,13 +111,11 @@ class Graft {
     if (schema.may_share() || schema.has_links()) layout_.build_index();
     std::vector<Block> seeds;
     for (const Site& site : changed_) {
-      Block& seed = seeds.emplace_back(read_slot(layout_, site));
+      Block& seed = seeds.emplace_back(read_slot(layout_, site).as_block(site.edge));
       seed.detached = true;
-      seed.other = site.edge;
       if (seed.kind == Kind::owner) share(seed);
     }
     Discovery(layout_, [this](Index, Block& block) { share(block); }).add_detached(seeds);
-    result_.added.end = layout_.end;
   }
 
   bool has_right_room(const Heap& heap) const {
@@ -186,6 +187,7 @@ class Graft {
   }
 
   void commit(Storage& storage, HeldMembers held) {
+    const std::vector<Interval> dropped = dropped_.list();
     count_references(layout_, first_);
     committed_ = true;
     for (const auto& [owner, lost] : lost_references_) layout_.references[owner] -= lost;
@@ -196,11 +198,12 @@ class Graft {
       redirect(changed_[i].edge, static_cast<Index>(first_ + i));
       storage.held.retire(layout_.offsets_of(changed_[i]), storage.retired);
     }
-    for (const Interval dropped : result_.dropped.list())
-      storage.held.retire(dropped, storage.retired);
+    for (const Interval offsets : dropped) storage.held.retire(offsets, storage.retired);
     storage.held.views.merge(held.views);
     storage.held.duals.merge(held.duals);
+  }
 
+  void update_index() try {
     if (!layout_.index) return;
     layout_.build_index();
     layout_.recent = AddressIndex::merged(layout_, layout_.recent, added_);
@@ -208,14 +211,20 @@ class Graft {
     if (recent * recent > 4 * layout_.index->entries().size() + 4096)
       layout_.index =
           AddressIndex::merged(layout_, *layout_.index, std::exchange(layout_.recent, {}));
+  } catch (const std::bad_alloc&) {
+    // It is built again when it is next needed.
+    layout_.index.reset();
+    layout_.recent = {};
   }
 
   Layout& layout_;
   Buffer<Block>& blocks_;
   std::span<const Site> changed_;
   Index first_;
+  Offset old_end_;
 
-  Grafted result_;
+  IntervalSet dropped_;   // what the slots owned before
+  IntervalSet released_;  // what they shared with others, which keep it
   std::vector<Index> dead_, owners_;
   std::unordered_map<Index, Index> lost_references_;
   Offset dropped_bytes_ = 0;
@@ -225,9 +234,9 @@ class Graft {
 
 }  // namespace
 
-std::optional<Grafted> graft(Layout& layout, Storage& storage, const Stream& stream,
-                             std::span<const Site> changed) {
-  return Graft(layout, changed).run(storage, stream);
+bool graft(Layout& layout, Storage& storage, Marks& marks, const Stream& stream,
+           std::span<const Site> changed) {
+  return Graft(layout, changed).run(storage, marks, stream);
 }
 
 }  // namespace theca::detail

@@ -24,13 +24,23 @@ void for_each_piece_in(const Layout& layout, Interval offsets, Byte* bytes, cons
 
 /// Calls `f(place in the window, bytes, size)` with what of `image` at `place` is in the window.
 template <class F>
-[[gnu::always_inline]] inline void clip(Interval window, Offset place, const void* image,
-                                        std::size_t size, const F& f) {
-  // Told apart so that a size that is a constant stays one.
-  if (window.contains({place, place + size})) return f(place - window.begin, image, size);
+void clip(Interval window, Offset place, const void* image, std::size_t size, const F& f) {
   if (const Interval here = window & Interval{place, place + size}; !here.empty())
     f(here.begin - window.begin, static_cast<const std::byte*>(image) + (here.begin - place),
       here.size());
+}
+
+/// The same for a row of pointers, which stay in registers unless the window cuts them.
+template <class F, class... Pointers>
+[[gnu::always_inline]] inline void clip_pointers(Interval window, Offset place, const F& f,
+                                                 const Pointers... pointers) {
+  constexpr std::size_t word = sizeof(void*), size = sizeof...(pointers) * word;
+  if (!window.contains({place, place + size})) [[unlikely]] {
+    const void* const image[] = {pointers...};
+    return clip(window, place, image, size, f);
+  }
+  Offset at = place - window.begin;
+  ((f(at, &pointers, word), at += word), ...);
 }
 
 [[noreturn]] void fail_repointed(const Layout& layout, const Site site) {
@@ -68,19 +78,17 @@ void Image::for_each_slot_image(const Piece& piece, const F f) const {
       if (edge.kind == Kind::absent) continue;
       if (form == Form::vector) {
         const std::byte* first = device_pointer(blocks, addresses, edge);
-        const std::byte* const image[] = {first, first + edge.bytes, first + edge.bytes};
-        clip(window, place, image, sizeof image, give);
+        clip_pointers(window, place, give, first, first + edge.bytes, first + edge.bytes);
       } else if (form == Form::handle) {
         clip(window, place, held_by(edge).image(), size, give);
       } else if (form == Form::optional || form == Form::device_pointer) {
         clip(window, place, host + place, size, give);
       } else {
         // A base class may lie some way into its object. A shared_ptr gets no owner.
-        const std::byte* const image[] = {
-            device_pointer(blocks, addresses, edge) + (pointer_at(host + place) - edge.host),
-            nullptr};
-        size == sizeof image ? clip(window, place, image, sizeof image, give)
-                             : clip(window, place, image, sizeof image[0], give);
+        const std::byte* const object =
+            device_pointer(blocks, addresses, edge) + (pointer_at(host + place) - edge.host);
+        size == sizeof object ? clip_pointers(window, place, give, object)
+                              : clip_pointers(window, place, give, object, decltype(object){});
       }
     }
   });

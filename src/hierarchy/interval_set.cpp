@@ -14,17 +14,30 @@ std::vector<Interval> IntervalSet::list() const {
   return intervals;
 }
 
-void IntervalSet::insert(Interval interval) {
+/// `place(hint)` adds the interval as a node of its own.
+template <class Place>
+void IntervalSet::insert(Interval interval, const Place& place) {
   if (interval.empty()) return;
   auto at = ends_.upper_bound(interval.begin);
   if (at != ends_.begin() && std::prev(at)->second >= interval.begin)
     --at;
   else
-    at = ends_.emplace_hint(at, interval.begin, interval.end);
+    at = place(at);
   at->second = std::max(at->second, interval.end);
   for (auto next = std::next(at); next != ends_.end() && next->first <= at->second;) {
     at->second = std::max(at->second, next->second);
     next = ends_.erase(next);
+  }
+}
+
+void IntervalSet::insert(Interval interval) {
+  insert(interval, [&](auto hint) { return ends_.emplace_hint(hint, interval.begin, interval.end); });
+}
+
+void IntervalSet::absorb(IntervalSet& other) noexcept {
+  while (!other.empty()) {
+    Ends::node_type node = other.ends_.extract(other.ends_.begin());
+    insert({node.key(), node.mapped()}, [&](auto hint) { return ends_.insert(hint, std::move(node)); });
   }
 }
 

@@ -54,6 +54,8 @@ class IntervalSet {
 
   void insert(Interval interval);
   void insert(const IntervalSet& other);
+  /// Inserts all of `other`, which it empties. It allocates nothing.
+  void absorb(IntervalSet& other) noexcept;
   void erase(Interval interval);
   void erase(const IntervalSet& other);
 
@@ -76,6 +78,9 @@ class IntervalSet {
  private:
   using Ends = std::map<Offset, Offset>;
   Ends::const_iterator first_ending_after(Offset offset) const;
+
+  template <class Place>
+  void insert(Interval interval, const Place& place);
 
   Ends ends_;  // by beginning
 };

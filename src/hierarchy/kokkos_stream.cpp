@@ -1,4 +1,5 @@
 // Stream for each Kokkos backend.
+#include <theca/core/dual_array.hpp>
 #include <theca/core/error.hpp>
 #include <theca/core/finalize.hpp>
 #include <theca/hierarchy/stream.hpp>
@@ -101,7 +102,7 @@ class KokkosStream final : public Stream {
   }
 
   void zero(std::byte* memory, std::size_t bytes) override {
-    Kokkos::deep_copy(exec_, bytes_in<Memory>(memory, bytes), char{0});
+    Kokkos::deep_copy(exec_, Kokkos::View<char*, Memory, Unmanaged>(reinterpret_cast<char*>(memory), bytes), char{0});
   }
 
   void copy(Direction direction, const Segment& segment) override {
@@ -145,16 +146,9 @@ class KokkosStream final : public Stream {
     return {allocation, reinterpret_cast<std::byte*>(allocation->view.data())};
   }
 
-  template <class Space, class Byte>
-  static auto bytes_in(Byte* memory, std::size_t bytes) {
-    using Char = std::conditional_t<std::is_const_v<Byte>, const char, char>;
-    return Kokkos::View<Char*, Space, Unmanaged>(reinterpret_cast<Char*>(memory), bytes);
-  }
-
   template <class To, class From>
   void copy(const Segment& segment) {
-    Kokkos::deep_copy(exec_, bytes_in<To>(segment.to, segment.bytes),
-                      bytes_in<From>(segment.from, segment.bytes));
+    copy_bytes<To, From>(exec_, segment.to, segment.from, segment.bytes);
   }
 
   Exec exec_;

@@ -5,107 +5,80 @@
 #include "hierarchy/walk.hpp"
 
 namespace theca::detail {
-namespace {
 
-bool was_used(const MirrorLoan& loan) { return loan.copied || loan.has_views; }
-
-}  // namespace
+void fail_conflict(const Layout& layout, Side side, Offset offset) {
+  fail(layout.path_at(offset), " cannot be modified on the ", name_of(side), " while the ",
+       name_of(opposite(side)), " has changes to it. Call sync_", name_of(side),
+       "() first, or mark parts that do not overlap.");
+}
 
 void Marks::add(const Layout& layout, Side side, Interval part) {
-  const IntervalSet reached =
-      part.contains(layout.root())
-          ? IntervalSet({0, layout.end})
-          : walk(layout, IntervalSet(part), Source::layout, on(side).reached).region;
-  require_apart(layout, side, reached);
-  marked(side).reached.insert(reached);
-  marked(side).parts.insert(part);
+  IntervalSet parts(part), region = reach_in_layout(layout, parts, reached(side));
+  require_apart(layout, side, region);
+  sync_.marked(side).absorb(parts);
+  extend(side).absorb(region);
+}
+
+void Marks::require_not_launched(const Layout& layout, Interval part) {
+  const IntervalSet& launched = sync_.launched(Side::device);
+  if (launched.empty()) return;
+  if (launched_.launches != sync_.launches(Side::device)) {
+    IntervalSet more = reach_in_layout(layout, launched, launched_.region);
+    launched_.region.absorb(more);
+    launched_.launches = sync_.launches(Side::device);
+  }
+  const IntervalSet region = reach_in_layout(layout, IntervalSet(part), reached(Side::host));
+  require_apart(layout, Side::host, region);
+  if (const auto common = region.first_common(launched_.region))
+    fail(layout.path_at(*common), " cannot be modified on the host while the device has changes ",
+         "to it: a kernel has taken a writable handle to it since the last sync_host(). Call ",
+         "sync_host() first, or give kernels that only read a handle from view_device().");
 }
 
 void Marks::give_to_host(Interval bytes) {
-  marked(Side::device).reached.erase(bytes);
-  marked(Side::host).reached.insert(bytes);
-  marked(Side::host).parts.insert(bytes);
-}
-
-void fail_conflict(const Layout& layout, Side side, Offset offset) {
-  const bool host = side == Side::host;
-  fail(layout.path_at(offset), " cannot be modified on the ", host ? "host" : "device",
-       " while the ", host ? "device" : "host", " has changes to it. Call ",
-       host ? "sync_host" : "sync_device", "() first, or mark parts that do not overlap.");
+  sync_.marked(Side::host).insert(bytes);
+  extend(Side::host).insert(bytes);
+  extend(Side::device).erase(bytes);
 }
 
 void Marks::require_apart(const Layout& layout, Side side, const IntervalSet& region) const {
-  if (const auto common = region.first_common(on(opposite(side)).reached))
+  if (const auto common = region.first_common(reached(opposite(side))))
     fail_conflict(layout, side, *common);
 }
 
 void Marks::clear(Side side) {
-  marked(side) = {};
-  if (side == Side::host) return;
-  forget_returned_loans();
-  returned_ = {};
-  for (const auto& [loan, parts] : loans_) loan->copied = false;
-}
-
-void Marks::watch(const std::shared_ptr<MirrorLoan>& loan, Interval part) {
-  if (loans_.size() >= most_loans_) forget_returned_loans();
-  loans_[loan].insert(part);
-}
-
-void Marks::forget_returned_loans() {
-  std::erase_if(loans_, [&](const auto& watched) {
-    if (has_holders(watched.first)) return false;
-    if (was_used(*watched.first)) returned_.insert(watched.second);
-    return true;
-  });
-  most_loans_ = 2 * loans_.size() + 16;
-}
-
-bool Marks::handle_was_used() const {
-  return !returned_.empty() || std::any_of(loans_.begin(), loans_.end(), [](const auto& watched) {
-    return was_used(*watched.first);
-  });
-}
-
-IntervalSet Marks::written_on_device() const {
-  IntervalSet written = on(Side::device).parts;
-  written.insert(returned_);
-  for (const auto& [loan, parts] : loans_)
-    if (has_holders(loan) || was_used(*loan)) written.insert(parts);
-  return written;
+  sync_.clear(side);
+  extend(side) = {};
+  if (side == Side::device) launched_ = {};
 }
 
 void Marks::drop(const IntervalSet& gone, const IntervalSet& successors) {
-  marked(Side::host).parts.erase(gone);
-  marked(Side::host).reached.erase(gone);
-  const auto outlive = [&](IntervalSet& parts) {
+  launched_ = {};
+  sync_.marked(Side::host).erase(gone);
+  extend(Side::host).erase(gone);
+  sync_.edit_handles(Side::device, [&](IntervalSet& parts) {
     if (!parts.first_common(gone)) return;
-    parts.erase(gone);
     parts.insert(successors);
-  };
-  outlive(returned_);
-  for (auto& [loan, parts] : loans_) outlive(parts);
+    parts.erase(gone);
+  });
 }
 
 void Marks::extend_host(const IntervalSet& released, Interval added) {
-  marked(Side::host).parts.insert(released);
-  marked(Side::host).reached.insert(added);
+  sync_.marked(Side::host).insert(released);
+  extend(Side::host).insert(added);
 }
 
 void Marks::relocate(const Layout& layout, const Relocation& relocation,
                      const IntervalSet& changed) {
+  const auto translate = [&](IntervalSet& parts) { parts = relocation.translate(parts); };
   const IntervalSet changed_now = relocation.translate(changed);
-  Marked& host = marked(Side::host);
-  host.parts = relocation.translate(host.parts);
-  host.parts.insert(changed_now);
-  host.reached = walk(layout, host.parts, Source::layout).region;
+  translate(sync_.marked(Side::host));
+  sync_.marked(Side::host).insert(changed_now);
+  extend(Side::host) = walk(layout, parts(Side::host), Source::layout).region;
 
-  Marked& device = marked(Side::device);
-  device.parts = relocation.translate(device.parts);
-  device.reached = walk(layout, device.parts, Source::layout, changed_now).region;
-
-  returned_ = relocation.translate(returned_);
-  for (auto& [loan, parts] : loans_) parts = relocation.translate(parts);
+  translate(sync_.marked(Side::device));
+  extend(Side::device) = walk(layout, parts(Side::device), Source::layout, changed_now).region;
+  sync_.edit_handles(Side::device, translate);
 }
 
 }  // namespace theca::detail

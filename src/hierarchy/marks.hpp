@@ -1,11 +1,9 @@
 #pragma once
 // Which side has changed what.
 
-#include <theca/core/lease.hpp>
-#include <theca/core/side.hpp>
+#include <theca/core/sync_state.hpp>
 
 #include <array>
-#include <map>
 #include <memory>
 
 #include "hierarchy/layout.hpp"
@@ -13,45 +11,33 @@
 
 namespace theca::detail {
 
-struct Marked {
-  IntervalSet parts;    // as the user named them
-  IntervalSet reached;  // with all that they led to then
-};
-
-class Engine;
-
-/// What a mirror lends to a handle.
-struct MirrorLoan : Loan, std::enable_shared_from_this<MirrorLoan> {
-  MirrorLoan(std::shared_ptr<const void> lent, std::weak_ptr<Engine> lender, bool for_writing)
-      : Loan(std::move(lent)), engine(std::move(lender)), writable(for_writing) {}
-
-  std::weak_ptr<Engine> engine;
-  bool writable;
-  bool has_views = false;  // which kernels use without copying the handle
-};
-
-/// Throws because what is at `offset` is marked on the side other than `side`.
+/// Throws because what is at `offset` has changed on the side other than `side`.
 [[noreturn]] void fail_conflict(const Layout& layout, Side side, Offset offset);
 
+/// A mirror's SyncState, whose parts are offsets and lead to others.
 class Marks {
  public:
-  const Marked& on(Side side) const { return sides_[static_cast<int>(side)]; }
+  /// The marked parts, as the user named them.
+  const IntervalSet& parts(Side side) const { return sync_.marked(side); }
+  /// Those, with all that they led to then.
+  const IntervalSet& reached(Side side) const { return reached_[static_cast<int>(side)]; }
+  const SyncState<IntervalSet>& state() const { return sync_; }
 
   /// Marks a part and all that it reaches. Throws, and marks nothing, if the other side has any.
   void add(const Layout& layout, Side side, Interval part);
+  /// Throws if the host's marking `part` would lose what a kernel wrote through a kept handle.
+  void require_not_launched(const Layout& layout, Interval part);
   /// Marks bytes for the host, and not for the device. They must lead nowhere new.
   void give_to_host(Interval bytes);
   /// Throws if the other side has marked any of `region`.
   void require_apart(const Layout& layout, Side side, const IntervalSet& region) const;
-  /// Forgets a side's marks.
+  /// Forgets a side's changes.
   void clear(Side side);
 
   /// Has sync_host bring back `part` for as long as a kernel may write through the loan's handles.
-  void watch(const std::shared_ptr<MirrorLoan>& loan, Interval part);
-  /// Whether a kernel has taken a writable handle since the last sync_host.
-  bool handle_was_used() const;
-  /// The parts that kernels may have written since the last sync_host.
-  IntervalSet written_on_device() const;
+  void watch(const std::shared_ptr<Loan>& loan, Interval part) {
+    sync_.watch(Side::device, loan, IntervalSet(part));
+  }
 
   /// Forgets `gone`. A handle to anything in there comes to cover `successors` instead.
   void drop(const IntervalSet& gone, const IntervalSet& successors);
@@ -61,13 +47,15 @@ class Marks {
   void relocate(const Layout& layout, const Relocation& relocation, const IntervalSet& changed);
 
  private:
-  Marked& marked(Side side) { return sides_[static_cast<int>(side)]; }
-  void forget_returned_loans();
+  IntervalSet& extend(Side side) { return reached_[static_cast<int>(side)]; }
 
-  std::array<Marked, 2> sides_;
-  std::map<std::shared_ptr<MirrorLoan>, IntervalSet> loans_;
-  IntervalSet returned_;  // the parts of handles that are gone, but were used since the last sync
-  std::size_t most_loans_ = 16;
+  SyncState<IntervalSet> sync_;
+  std::array<IntervalSet, 2> reached_;
+  /// What the handles of that many launches reach.
+  struct {
+    std::optional<std::size_t> launches;
+    IntervalSet region;
+  } launched_;
 };
 
 }  // namespace theca::detail

@@ -25,18 +25,14 @@ TypeIndex dynamic_type(const Layout& layout, const Site& site, const std::type_i
           "Add it to the base class's THECA_DERIVED(Base, ...).");
 }
 
-void read_object(const Layout& layout, const Site& site, Block& block) {
+Target read_pointer(const Layout& layout, const Site& site, const std::byte* pointer) {
   const Slot& slot = *site.slot;
-  block.type = slot.targets[0];
-  if (slot.description->whole_object) {
-    const WholeObject object = slot.description->whole_object(block.host);
-    block.host = static_cast<const std::byte*>(object.address);
-    block.type = dynamic_type(layout, site, *object.type);
-  }
-  block.bytes = layout.type_of(block).size;
-  block.kind = Kind::owner;
-  block.single = true;
-  block.sharable = slot.form == Form::shared;
+  if (slot.form == Form::link || slot.form == Form::device_pointer)
+    return {.host = pointer, .kind = pointer && slot.form == Form::link ? Kind::link : Kind::leaf};
+  if (!pointer || !slot.description->whole_object)
+    return read_object(layout, slot, pointer, slot.targets[0]);
+  const WholeObject object = slot.description->whole_object(pointer);
+  return read_object(layout, slot, object.address, dynamic_type(layout, site, *object.type));
 }
 
 }  // namespace
@@ -53,14 +49,10 @@ void fail_length(const Layout& layout, const Site site, ArrayReading reading, bo
           ", which overflows any memory. Check ", length, '.');
 }
 
-Block read_slot(const Layout& layout, const Site& site) {
+Target read_slot(const Layout& layout, const Site& site) {
   const Slot& slot = *site.slot;
   const std::byte* element = layout.element_of(site);
-  Block block{};
-  if (!is_present(slot, element)) {
-    block.kind = Kind::absent;
-    return block;
-  }
+  if (!is_present(slot, element)) return {.kind = Kind::absent};
   ArrayReading reading{};
   if (slot.form == Form::row) {
     const Site table = layout.site_of(site.parent);
@@ -73,21 +65,9 @@ Block read_slot(const Layout& layout, const Site& site) {
   const std::byte* at = element + slot.offset();
   if (slot.form == Form::vector) return read_vector(at, slot.targets[0]);
   if (slot.description->read_array) return read_array(layout, site, at, reading);
-  if (slot.form == Form::optional) {
-    block.bytes = *at != std::byte{0};
-  } else if (slot.form == Form::handle) {
-    block.host = at;
-    block.type = slot.targets[0];
-    block.kind = Kind::handle;
-  } else {
-    block.host = pointer_at(at);
-    block.read_only = slot.description->element_is_const;
-    if (block.host && slot.form == Form::link)
-      block.kind = Kind::link;
-    else if (block.host && slot.form != Form::device_pointer)
-      read_object(layout, site, block);
-  }
-  return block;
+  if (slot.form == Form::optional) return {.bytes = *at != std::byte{0}};
+  if (slot.form == Form::handle) return {at, 0, slot.targets[0], Kind::handle};
+  return read_pointer(layout, site, pointer_at(at));
 }
 
 std::string member_at(const Layout& layout, const Site& site) {

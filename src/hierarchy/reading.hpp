@@ -38,45 +38,62 @@ inline ArrayReading read_length(const Slot& slot, const std::byte* element) {
   return reading;
 }
 
-/// The vector at `at`. Only where it is in the Layout is left to fill in.
-inline Block read_vector(const std::byte* at, TypeIndex type) {
+/// What a slot leads to now. It is kept apart from Block, whose bit-fields are slow to build up.
+struct Target {
+  const std::byte* host = nullptr;
+  Offset bytes = 0;
+  TypeIndex type = 0;
+  Kind kind = Kind::leaf;
+  bool read_only = false, sharable = false, single = false;
+
+  /// Only where it is in the Layout is left to fill in.
+  Block as_block(Index other) const {
+    return Block{host,  bytes,     type,     0,      other, 0,    kind,
+                 false, read_only, sharable, single, false, false};
+  }
+};
+
+inline Target read_vector(const std::byte* at, TypeIndex type) {
   const std::byte* first = pointer_at(at);
-  const std::size_t bytes = pointer_at(at + sizeof first) - first;
-  Block block{};
-  block.host = bytes == 0 ? nullptr : first;
-  block.bytes = bytes;
-  block.type = type;
-  block.kind = bytes == 0 ? Kind::leaf : Kind::owner;
-  return block;
+  const Offset bytes = pointer_at(at + sizeof first) - first;
+  return {bytes == 0 ? nullptr : first, bytes, type, bytes == 0 ? Kind::leaf : Kind::owner};
+}
+
+/// One object of a known type, or null.
+inline Target read_object(const Layout& layout, const Slot& slot, const void* object,
+                          TypeIndex type) {
+  if (!object) return {};
+  return {static_cast<const std::byte*>(object), (*layout.schema)[type].size, type, Kind::owner,
+          slot.description->element_is_const,    slot.form == Form::shared,   true};
 }
 
 [[noreturn]] void fail_length(const Layout& layout, Site site, ArrayReading reading, bool is_null);
 
-/// The same for a pointer with a length.
-[[gnu::always_inline]] inline Block read_array(const Layout& layout, const Site& site,
-                                               const std::byte* at, ArrayReading reading) {
-  Block block{};
-  block.host = pointer_at(at);
-  block.type = site.slot->targets[0];
+[[gnu::always_inline]] inline Target read_array(const Layout& layout, const Site& site,
+                                                const std::byte* at, ArrayReading reading) {
+  const std::byte* const first = pointer_at(at);
+  const TypeIndex type = site.slot->targets[0];
   Offset bytes = 0;
   // A negative length overflows too.
-  if (__builtin_mul_overflow(reading.length, layout.type_of(block).size, &bytes) ||
-      bytes > most_bytes || (bytes != 0 && !block.host))
-    fail_length(layout, site, reading, !block.host);
-  block.bytes = bytes;
-  block.kind = bytes == 0 ? Kind::leaf : Kind::owner;
-  block.read_only = site.slot->description->element_is_const;
-  block.sharable = true;
-  return block;
+  if (__builtin_mul_overflow(reading.length, (*layout.schema)[type].size, &bytes) ||
+      bytes > most_bytes || (bytes != 0 && !first))
+    fail_length(layout, site, reading, !first);
+  return {first,
+          bytes,
+          type,
+          bytes == 0 ? Kind::leaf : Kind::owner,
+          site.slot->description->element_is_const,
+          true};
 }
 
 /// What the slot leads to now. Throws, naming the member, if that makes no sense.
-Block read_slot(const Layout& layout, const Site& site);
+Target read_slot(const Layout& layout, const Site& site);
 
-/// Calls `f(site, block)` with what each slot of a column leads to now. The two common forms
-/// have loops of their own.
+/// Calls `f(site, target)` with what each slot of a column leads to now. The common forms have
+/// loops of their own.
 template <class F>
-void read_column(const Layout& layout, const Column column, const F f) {
+[[gnu::always_inline]] inline void read_column(const Layout& layout, const Column column,
+                                               const F f) {
   const Slot& slot = *column.first.slot;
   const std::byte* const first = layout.element_of(column.first);
   if (slot.guards.empty() && slot.form == Form::vector && !slot.description->read_array) {
@@ -90,16 +107,22 @@ void read_column(const Layout& layout, const Column column, const F f) {
       f(column[i], read_array(layout, column[i],
                               static_cast<const std::byte*>(reading.pointer_member), reading));
     }
+  } else if (slot.guards.empty() && (slot.form == Form::unique || slot.form == Form::shared) &&
+             !slot.description->whole_object) {
+    const Offset offset = slot.offset();
+    for (std::size_t i = 0; i < column.count; ++i)
+      f(column[i],
+        read_object(layout, slot, pointer_at(first + i * column.stride + offset), slot.targets[0]));
   } else {
     for (std::size_t i = 0; i < column.count; ++i) f(column[i], read_slot(layout, column[i]));
   }
 }
 
 /// Whether a slot leads to what it did.
-inline bool is_unchanged(const Block& then, const Block& now) {
+inline bool is_unchanged(const Block& then, const Target& now) {
   if (now.kind != (then.kind == Kind::alias ? Kind::owner : then.kind)) return false;
   if (now.kind == Kind::handle) return held_by(then).matches(now.host);
-  return now.has_elements_of(then);
+  return now.host == then.host && now.bytes == then.bytes && now.type == then.type;
 }
 
 /// "Compound::energy_ (at Mixture.compound_.energy_)"

@@ -14,6 +14,8 @@ namespace theca::detail {
 /// is aligned like its offset, which lets a copy between the two use wide words.
 class Sequence {
  public:
+  static constexpr Offset word = 16;
+
   /// `spacing` is left between two intervals. It stands for the work of finding one.
   explicit Sequence(std::span<const Interval> intervals, Offset spacing = 2048)
       : intervals_(intervals) {
@@ -38,7 +40,7 @@ class Sequence {
   }
 
   /// How many tasks `in_parallel` makes.
-  std::size_t tasks() const { return divide_up(size(), share()); }
+  std::size_t tasks() const { return ceil_div(size(), share()); }
 
   /// Calls `f(task, interval)` for all of it, on threads.
   template <class F>
@@ -49,8 +51,6 @@ class Sequence {
   }
 
  private:
-  static constexpr Offset word = 16;
-
   Offset share() const { return align_up(size() / 1024 + 1, Offset{64} << 10); }
 
   std::span<const Interval> intervals_;

@@ -31,11 +31,10 @@ HeldMembers HeldMembers::of(Layout& layout, const Stream& stream) {
   return members;
 }
 
-void HeldMembers::retire(Interval slots, std::vector<std::unique_ptr<Held>>& retired) {
+void HeldMembers::retire(Interval slots, Retired& retired) noexcept {
   for (BySlot* members : {&views, &duals})
-    for (auto at = members->lower_bound(slots.begin); at != members->end() && at->first < slots.end;
-         at = members->erase(at))
-      retired.push_back(std::move(at->second));
+    for (auto at = members->lower_bound(slots.begin); at != members->end() && at->first < slots.end;)
+      retired.insert(members->extract(at++));
 }
 
 std::shared_ptr<std::byte> allocate_aligned(Stream& stream, const char* label, Offset bytes,
@@ -67,6 +66,20 @@ Heap allocate_heap(const Layout& layout, Stream& stream, Offset spare) {
   if (stream.is_host_accessible())
     fault_in(heap.memory.get(), heap.memory.get() + (layout.end - layout.heap_begin));
   return heap;
+}
+
+void Storage::allocate(const Layout& layout, Stream& stream) {
+  constexpr Offset most_spare_bytes = 16 << 20;
+  const Offset spare = least_spare_bytes + std::min(layout.end / 16, most_spare_bytes);
+  // A small heap shares the root's allocation, where it stays behind if it is outgrown.
+  constexpr Offset most_shared_bytes = 128 << 10;
+  if (layout.end - layout.heap_begin <= most_shared_bytes) {
+    root = allocate_for(layout, stream, "theca::mirror", layout.end + spare);
+    heap = {{root, root.get() + layout.heap_begin}, layout.end + spare};
+    return;
+  }
+  heap = allocate_heap(layout, stream, spare);
+  root = allocate_for(layout, stream, "theca::mirror_root", layout.heap_begin);
 }
 
 }  // namespace theca::detail

@@ -7,7 +7,6 @@
 #include <cstddef>
 #include <map>
 #include <memory>
-#include <vector>
 
 #include "hierarchy/address_map.hpp"
 #include "hierarchy/layout.hpp"
@@ -17,6 +16,7 @@ namespace theca::detail {
 /// The members that manage their own memory, by the offset of their slot.
 struct HeldMembers {
   using BySlot = std::map<Offset, std::unique_ptr<Held>>;
+  using Retired = std::multimap<Offset, std::unique_ptr<Held>>;
   BySlot views, duals;
 
   /// Takes a reference to the member that a handle block names, and puts it in the block.
@@ -30,7 +30,7 @@ struct HeldMembers {
     members[slot] = std::move(held);
   }
   /// Moves those within `slots` to `retired`.
-  void retire(Interval slots, std::vector<std::unique_ptr<Held>>& retired);
+  void retire(Interval slots, Retired& retired) noexcept;
 };
 
 /// Even the smallest mirror has this much room to grow into.
@@ -53,9 +53,9 @@ Heap allocate_heap(const Layout& layout, Stream& stream, Offset spare);
 struct Storage {
   HeldMembers held;
   /// Members that the host has dropped, but that the device half may still name.
-  std::vector<std::unique_ptr<Held>> retired;
+  HeldMembers::Retired retired;
   Heap heap;
-  /// Freed first, which waits for the kernels that use the rest.
+  /// With the heap, it is freed first, which waits for the kernels that use the rest.
   std::shared_ptr<std::byte> root;
 
   AtFinalize release{[this] {
@@ -64,6 +64,9 @@ struct Storage {
     retired.clear();
     held = {};
   }};
+
+  /// Makes the root and the first heap.
+  void allocate(const Layout& layout, Stream& stream);
 
   AddressMap addresses(const Layout& layout) const {
     return {root.get(), heap.memory.get(), layout.heap_begin};

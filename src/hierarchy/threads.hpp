@@ -1,6 +1,8 @@
 #pragma once
 // Host work runs on OpenMP's threads, whatever Kokkos's host backend is.
 
+#include <theca/core/bits.hpp>
+
 #include <omp.h>
 
 #include <algorithm>
@@ -11,10 +13,6 @@ namespace theca::detail {
 
 /// Memory bandwidth is used up well before a large node's cores are.
 inline int host_threads() { return std::min(omp_get_max_threads(), 32); }
-
-constexpr std::size_t divide_up(std::size_t count, std::size_t each) {
-  return (count + each - 1) / each;
-}
 
 /// Calls `f(task)` for each task.
 /// If some throw, the exception of the first of them is passed on.
@@ -44,7 +42,7 @@ void for_each_task(std::size_t tasks, const F& f) {
 /// Cuts [first, last) into stretches of `each`, and calls `f(task, begin, end)` for each.
 template <class F>
 void for_each_stretch(std::size_t first, std::size_t last, std::size_t each, const F& f) {
-  for_each_task(divide_up(last - first, each), [&](std::size_t task) {
+  for_each_task(ceil_div(last - first, each), [&](std::size_t task) {
     const std::size_t begin = first + task * each;
     f(task, begin, std::min(last, begin + each));
   });

@@ -15,6 +15,13 @@
 namespace theca::detail {
 namespace {
 
+constexpr std::size_t chunk_bytes = 256 << 10;
+
+Segment segment_for(Direction direction, std::byte* device, std::byte* staged, Offset bytes) {
+  return direction == Direction::to_device ? Segment{device, staged, bytes}
+                                           : Segment{staged, device, bytes};
+}
+
 /// A transfer through the pinned ring. Threads work on chunks in any order, while the calling
 /// thread keeps the link busy with long runs of them. On the way up the work is a ring ahead of
 /// the copies, and on the way down the copies are a ring ahead of the work.
@@ -28,10 +35,9 @@ class Pipeline {
         addresses_(addresses),
         sequence_(sequence),
         work_(work),
-        chunks_(divide_up(sequence.size(), chunk_bytes)) {}
+        chunks_(ceil_div(sequence.size(), chunk_bytes)) {}
 
   void run() {
-    if (chunks_ == 1) return run_alone();
 #pragma omp parallel num_threads(host_threads())
     try {
       if (omp_get_thread_num() == 0)
@@ -47,7 +53,6 @@ class Pipeline {
   }
 
  private:
-  static constexpr std::size_t chunk_bytes = 256 << 10;
   static constexpr std::size_t ring = Staging::ring_bytes / chunk_bytes;
   /// In chunks. Shorter copies waste the link, and longer ones hold up the ring.
   static constexpr std::size_t shortest_copy = 8, longest_copy = 16;
@@ -65,18 +70,10 @@ class Pipeline {
   void start_copy(std::size_t first, std::size_t last) {
     segments_.clear();
     for_each_staged(first, last, [&](Interval offsets, std::byte* staged) {
-      std::byte* device = addresses_(offsets.begin);
-      segments_.push_back(uploading() ? Segment{device, staged, offsets.size()}
-                                      : Segment{staged, device, offsets.size()});
+      segments_.push_back(
+          segment_for(direction_, addresses_(offsets.begin), staged, offsets.size()));
     });
     staging_.copy(direction_, segments_);
-  }
-
-  void run_alone() {
-    if (uploading()) for_each_staged(0, 1, work_);
-    start_copy(0, 1);
-    staging_.finish();
-    if (!uploading()) for_each_staged(0, 1, work_);
   }
 
   bool work_on_next() {
@@ -136,12 +133,48 @@ bool works_in_place(const Stream& stream) {
   return stream.is_host_accessible() && !always_stage;
 }
 
+bool is_short(std::span<const Interval> region) {
+  if (region.size() > 64) return false;
+  Offset bytes = 0;
+  for (const Interval interval : region) bytes += interval.size();
+  return bytes <= chunk_bytes;
+}
+
+void transfer_short(Stream& stream, Direction direction, const AddressMap& addresses,
+                    std::span<const Interval> region, std::initializer_list<const Work*> passes) {
+  const auto run_passes = [&](const auto& for_each_stretch) {
+    for (const Work* work : passes) for_each_stretch(*work);
+  };
+  if (region.empty()) return;
+  if (works_in_place(stream)) {
+    stream.wait();
+    return run_passes([&](const Work& work) {
+      addresses.for_each_stretch(region, [&](Interval at) { work(at, addresses(at.begin)); });
+    });
+  }
+  Staging staging(stream);
+  const auto for_each_staged = [&](const auto& f) {
+    std::byte* next = staging.ring();
+    addresses.for_each_stretch(region, [&](Interval offsets) {
+      next = align_up(next, Sequence::word) + offsets.begin % Sequence::word;
+      f(offsets, next);
+      next += offsets.size();
+    });
+  };
+  std::vector<Segment> segments;
+  for_each_staged([&](Interval offsets, std::byte* staged) {
+    segments.push_back(segment_for(direction, addresses(offsets.begin), staged, offsets.size()));
+  });
+  if (direction == Direction::to_device) run_passes(for_each_staged);
+  staging.copy_and_finish(direction, segments);
+  if (direction == Direction::to_host) run_passes(for_each_staged);
+}
+
 void transfer(Stream& stream, Direction direction, const AddressMap& addresses,
               std::span<const Interval> region, const Work& work) {
+  if (is_short(region)) return transfer_short(stream, direction, addresses, region, {&work});
   std::vector<Interval> stretches;
-  for (const Interval interval : region)
-    addresses.for_each_stretch(interval, [&](Interval stretch) { stretches.push_back(stretch); });
-  if (stretches.empty()) return;
+  addresses.for_each_stretch(region, [&](Interval stretch) { stretches.push_back(stretch); });
   if (!works_in_place(stream))
     return Pipeline(stream, direction, addresses, Sequence(stretches, 0), work).run();
   stream.wait();

@@ -5,6 +5,7 @@
 
 #include <cstddef>
 #include <functional>
+#include <initializer_list>
 #include <span>
 
 #include "hierarchy/address_map.hpp"
@@ -20,6 +21,13 @@ bool works_in_place(const Stream& stream);
 /// Uploads or downloads `region` after the stream's earlier work, and waits for that.
 void transfer(Stream& stream, Direction direction, const AddressMap& addresses,
               std::span<const Interval> region, const Work& work);
+
+/// Whether a transfer of `region` is one copy, and too little work to share among threads.
+bool is_short(std::span<const Interval> region);
+
+/// The transfer of such a region. Each pass works on all of it before the next begins.
+void transfer_short(Stream& stream, Direction direction, const AddressMap& addresses,
+                    std::span<const Interval> region, std::initializer_list<const Work*> passes);
 
 /// Copies within the device, and waits for that.
 void move_on_device(Stream& stream, std::span<const Segment> segments);

@@ -9,24 +9,30 @@
 #include "hierarchy/transfer.hpp"
 
 namespace theca::detail {
+namespace {
+
+void upload_image(Stream& stream, const Image& image, const AddressMap& to,
+                  std::span<const Interval> region) {
+  transfer(stream, Direction::to_device, to, region,
+           [&](Interval offsets, std::byte* bytes) { image.pack(offsets, bytes); });
+}
+
+}  // namespace
 
 void Engine::sync_device(Stream* given) {
   require_open();
   const ToolsRegion region("theca::sync_device");
   Stream& stream = given ? *given : *stream_;
   mark_outdated_members();
-  const IntervalSet uploaded = upload_marked(stream);
+  if (checking_) check_before_sync();
+  sync_members_to_device(stream, upload_marked(stream));
   marks_.clear(Side::host);
   storage_->retired.clear();
-  sync_members_to_device(stream, uploaded);
-  if (checking_) check_unmarked(stream);
+  if (checking_) check_after_sync(stream);
 }
 
-void Engine::upload(Stream& stream, const Layout& layout, const AddressMap& addresses,
-                    std::span<const Interval> region) const {
-  const Image image(layout, addresses, !stream.is_host_accessible());
-  transfer(stream, Direction::to_device, addresses, region,
-           [&](Interval offsets, std::byte* bytes) { image.pack(offsets, bytes); });
+void Engine::upload(Stream& stream, std::span<const Interval> region) const {
+  upload_image(stream, image_for(stream), storage_->addresses(layout_), region);
 }
 
 void Engine::sync_members_to_device(Stream& stream, const IntervalSet& marked) {
@@ -43,25 +49,22 @@ IntervalSet Engine::upload_marked(Stream& stream) {
     Reach reach = walk(layout_, parts, Source::host);
     if (reach.changed.empty()) {
       marks_.require_apart(layout_, Side::host, reach.region);
-      upload(stream, layout_, storage_->addresses(layout_), reach.region.list());
+      upload(stream, reach.region.list());
       return std::move(reach.region);
     }
-    const IntervalSet slots = mark_changed(reach.changed);
-    const std::optional<Grafted> grafted = graft(layout_, *storage_, stream, reach.changed);
-    if (!grafted) return lay_out_anew(stream);
-    marks_.drop(grafted->dropped, slots);
-    marks_.extend_host(grafted->released, grafted->added);
+    mark_changed(reach.changed);
+    if (!graft(layout_, *storage_, marks_, stream, reach.changed)) return lay_out_anew(stream);
   }
 }
 
 /// The marked parts. One whose host memory may be gone gives way to the slot that has changed.
 IntervalSet Engine::readable_parts() {
-  const Reach stale = check_ancestors(layout_, marks_.on(Side::host).parts);
+  const Reach stale = check_ancestors(layout_, marks_.parts(Side::host));
   for (const Site& site : stale.changed) {
-    if (!marks_.on(Side::host).reached.intersects(layout_.offsets_of(site))) fail_unmarked(site);
+    if (!marks_.reached(Side::host).intersects(layout_.offsets_of(site))) fail_unmarked(site);
     marks_.add(layout_, Side::host, layout_.offsets_of(site));
   }
-  IntervalSet parts = marks_.on(Side::host).parts;
+  IntervalSet parts = marks_.parts(Side::host);
   parts.erase(stale.region);
   return parts;
 }
@@ -77,7 +80,7 @@ bool Engine::mark_resized_holders(const IntervalSet& parts) {
     marks_.add(layout_, Side::host, slot);
     layout_.for_each_value_run({site.parent, site.slot->holder + site.element}, [&](Interval run) {
       const Interval offsets = layout_.offsets_of(Piece{site.parent, run});
-      marks_.on(Side::device).reached.for_each_gap(offsets, [&](Interval free) {
+      marks_.reached(Side::device).for_each_gap(offsets, [&](Interval free) {
         marked_more |= !parts.contains(free);
         marks_.add(layout_, Side::host, free);
       });
@@ -103,15 +106,12 @@ bool Engine::mark_resized_holders(const IntervalSet& parts) {
   return marked_more;
 }
 
-/// Makes sure that the device has no changes to what the slots led to, and gives their offsets.
-IntervalSet Engine::mark_changed(std::span<const Site> changed) {
-  IntervalSet slots;
+/// Makes sure that the device has no changes to what the slots led to.
+void Engine::mark_changed(std::span<const Site> changed) {
   for (const Site& site : changed) {
     const Interval slot = layout_.offsets_of(site);
-    if (!marks_.on(Side::host).reached.contains(slot)) marks_.add(layout_, Side::host, slot);
-    slots.insert(slot);
+    if (!marks_.reached(Side::host).contains(slot)) marks_.add(layout_, Side::host, slot);
   }
-  return slots;
 }
 
 /// Lays the whole hierarchy out in a new heap. All of it is uploaded, and then the values that are
@@ -120,36 +120,37 @@ IntervalSet Engine::lay_out_anew(Stream& stream) {
   const Reach alive = walk(layout_, IntervalSet(layout_.root()), Source::host);
   if (checking_)
     for (const Site& site : alive.changed)
-      if (!marks_.on(Side::host).reached.intersects(layout_.offsets_of(site))) fail_unmarked(site);
-  const IntervalSet slots = mark_changed(alive.changed);
+      if (!marks_.reached(Side::host).intersects(layout_.offsets_of(site))) fail_unmarked(site);
+  mark_changed(alive.changed);
+  const IntervalSet slots = offsets_of(layout_, alive.changed);
   IntervalSet gone({0, layout_.end}), kept = alive.region;
   gone.erase(alive.region);
-  kept.erase(marks_.on(Side::host).reached);
+  kept.erase(marks_.reached(Side::host));
 
   Layout layout = lay_out(*layout_.schema, object_.get());
   const Relocation relocation(layout_, layout);
   Marks marks = marks_;
   marks.drop(gone, slots);
   marks.relocate(layout, relocation, slots);
-  marks.require_apart(layout, Side::host, marks.on(Side::host).reached);
+  marks.require_apart(layout, Side::host, marks.reached(Side::host));
 
   HeldMembers held = HeldMembers::of(layout, stream);
   Heap heap = allocate_heap(layout, stream, least_spare_bytes + layout.end / 2);
-  const AddressMap addresses{storage_->root.get(), heap.memory.get(), layout.heap_begin};
-  const std::shared_ptr<std::byte> old_root =
+  const std::shared_ptr<std::byte> next_root =
       allocate_for(layout, stream, "theca::mirror_root", layout.heap_begin);
-  const std::vector<Segment> moves =
-      relocation.moves(kept, marks.on(Side::host).reached,
-                       {old_root.get(), storage_->heap.memory.get(), layout.heap_begin}, addresses);
+  const AddressMap next{next_root.get(), heap.memory.get(), layout.heap_begin};
+  const Image image(layout, {storage_->root.get(), next.heap, next.heap_begin},
+                    !stream.is_host_accessible());
+  upload_image(stream, image, next, {{{0, layout.end}}});
+  IntervalSet uploaded = marks.reached(Side::host);
+  move_on_device(stream, relocation.moves(kept, uploaded, storage_->addresses(layout_), next));
 
-  move_on_device(stream, {{{old_root.get(), addresses.root, layout.root().size()}}});
-  upload(stream, layout, addresses, {{{0, layout.end}}});
-  move_on_device(stream, moves);
+  move_on_device(stream, {{{storage_->root.get(), next.root, layout.root().size()}}});
   layout_ = std::move(layout);
   marks_ = std::move(marks);
   storage_->heap = std::move(heap);
   storage_->held = std::move(held);
-  return marks_.on(Side::host).reached;
+  return uploaded;
 }
 
 }  // namespace theca::detail

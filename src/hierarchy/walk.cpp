@@ -31,7 +31,7 @@ void for_each_edge_run(const Layout& layout, const Piece& piece, const F& f) {
       layout.for_each_site({piece.block, bytes},
                            [&](const Site& site) { f(site.edge, site.edge + 1); });
   };
-  const Interval whole{divide_up(piece.bytes.begin, size) * size, piece.bytes.end / size * size};
+  const Interval whole{ceil_div(piece.bytes.begin, size) * size, piece.bytes.end / size * size};
   if (whole.empty()) return singly(piece.bytes);
   singly({piece.bytes.begin, whole.begin});
   f(edge_at(whole.begin), edge_at(whole.end));
@@ -45,7 +45,7 @@ void step(const Layout& layout, const Piece& piece, Source source, const Interva
   if (source == Source::host) {
     layout.prefetch_ahead_of(piece.block);
     layout.for_each_column(piece, [&](const Column& column) {
-      read_column(layout, column, [blocks, &found](const Site& site, const Block& now) {
+      read_column(layout, column, [blocks, &found](const Site& site, const Target& now) {
         if (!is_unchanged(blocks[site.edge], now)) found.changed.push_back(site);
       });
     });
@@ -68,6 +68,12 @@ void step(const Layout& layout, const Piece& piece, Source source, const Interva
 }
 
 }  // namespace
+
+IntervalSet offsets_of(const Layout& layout, std::span<const Site> sites) {
+  IntervalSet offsets;
+  for (const Site& site : sites) offsets.insert(layout.offsets_of(site));
+  return offsets;
+}
 
 Reach walk(const Layout& layout, const IntervalSet& roots, Source source,
            const IntervalSet& excluded) {
@@ -109,6 +115,12 @@ Reach walk(const Layout& layout, const IntervalSet& roots, Source source,
                             [](auto& a, auto& b) { return a.edge == b.edge; }),
                 changed.end());
   return reach;
+}
+
+IntervalSet reach_in_layout(const Layout& layout, const IntervalSet& roots,
+                            const IntervalSet& excluded) {
+  if (roots.contains(layout.root())) return IntervalSet({0, layout.end});
+  return walk(layout, roots, Source::layout, excluded).region;
 }
 
 Reach check_ancestors(const Layout& layout, const IntervalSet& parts) {

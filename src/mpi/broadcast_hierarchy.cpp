@@ -7,7 +7,7 @@
 
 #include "hierarchy/image.hpp"
 #include "hierarchy/lay_out.hpp"
-#include "hierarchy/marks.hpp"
+#include "hierarchy/mirror_loan.hpp"
 #include "hierarchy/pages.hpp"
 #include "hierarchy/reading.hpp"
 #include "hierarchy/storage.hpp"
@@ -90,7 +90,7 @@ ReceivedHierarchy broadcast_hierarchy(const Ranks& ranks, Stream& stream, int ro
     if (sending && !object) fail("the root's object is null. Pass it the object to broadcast.");
     if (sending) layout = lay_out(*schema, object);
   });
-  const std::size_t groups = ranks.sum(sending ? divide_up(layout->end, group_bytes) : 0);
+  const std::size_t groups = ranks.sum(sending ? ceil_div(layout->end, group_bytes) : 0);
   const std::size_t bytes = groups * (group_bytes + sizeof(std::uint64_t));
 
   const auto storage = std::make_shared<Storage>();
@@ -104,7 +104,7 @@ ReceivedHierarchy broadcast_hierarchy(const Ranks& ranks, Stream& stream, int ro
   const std::uintptr_t shift = address - ranks.sum(sending ? address : 0);
   ranks.broadcast(stream, {{std::span<std::byte>(memory, bytes)}}, root);
 
-  return {{memory, std::make_shared<MirrorLoan>(storage, std::weak_ptr<Engine>(), false)},
+  return {{memory, std::make_shared<MirrorLoan>(storage)},
           {reinterpret_cast<std::uintptr_t*>(memory),
            reinterpret_cast<const std::uint64_t*>(memory + groups * group_bytes), groups, shift}};
 }

@@ -107,6 +107,25 @@ TEST(Protocol, AReusedHandleLosesNothing) {
   EXPECT_EQ(host.a[0], -1);
 }
 
+TEST(Protocol, ALaunchOfAKeptHandleCountsAsAMark) {
+  Pair host{{0}, {0}, 0};
+  auto mirror = theca::mirror(host);
+  const auto device = mirror.modify_device(host.a);
+  mirror.sync_host();
+  EXPECT_EQ(device_sum(Handle<const Pair>(device)), 0);
+  EXPECT_FALSE(mirror.need_sync_host());
+
+  add_to_a(device, 1);
+  EXPECT_TRUE(fails_with([&] { mirror.view_host(); }, {"Pair.a", "Call sync_host()"}));
+  host.b.resize(10'000);
+  mirror.modify_host(host.b);
+  mirror.sync_device();
+  EXPECT_TRUE(fails_with([&] { mirror.modify_host(host.a[0]); }, {"Pair.a[0]", "writable handle"}));
+  EXPECT_TRUE(fails_with([&] { mirror.modify_host(); }, {"Call sync_host()"}));
+  mirror.sync_host();
+  EXPECT_EQ(mirror.modify_host()->a[0], 1);
+}
+
 KERNEL_TEST(Protocol, SyncHostWaitsForASlowKernel) {
   std::vector<int> host(1000);
   auto mirror = theca::mirror(host);
@@ -162,6 +181,22 @@ KERNEL_TEST(Protocol, CheckingFindsForgottenMarks) {
   EXPECT_TRUE(fails_with([&] { mirror.sync_host(); }, {"[1][0][0] differs"}));
   host[1][0].push_back(5);
   EXPECT_TRUE(fails_with([&] { mirror.sync_device(); }, {"[1][0]", "new address or length"}));
+}
+
+TEST(Protocol, CheckingFindsWhatSyncHostWouldOverwrite) {
+  Pair host{{0}, {0}, 0};
+  setenv("THECA_CHECK", "1", 1);
+  auto mirror = theca::mirror(host);
+  unsetenv("THECA_CHECK");
+  const auto device = mirror.modify_device();
+  for (int step = 1; step <= 2; ++step) {
+    host.scalar = 5;
+    add_to_a(device, 1);
+    EXPECT_TRUE(fails_with([&] { mirror.sync_host(); }, {"Pair.scalar differs", "not marked"}));
+    EXPECT_EQ(std::exchange(host.scalar, 0), 5);
+    mirror.sync_host();
+    EXPECT_EQ(host.a[0], step);
+  }
 }
 
 TEST(Protocol, ScatteredMarksGoInAFewTransfers) {

@@ -4,6 +4,7 @@
 #include <random>
 
 #include "hierarchy/models.hpp"
+#include "support/failures.hpp"
 
 namespace theca::test::random_graphs {
 
@@ -59,7 +60,7 @@ class Trial {
       // The device's changes wait through the host's, as long as those do not reach them.
       if (below(2) == 0) tally_on_device();
       for (int edits = below(4); edits > 0; --edits) edit_on_host();
-      mirror_.sync_device();
+      sync_device();
       ASSERT_EQ(device_checksum(old_handle), checksum(*root_)) << "step " << step;
       if (below(3) != 0) continue;
       mirror_.sync_host();
@@ -69,6 +70,13 @@ class Trial {
 
  private:
   int below(std::size_t limit) { return static_cast<int>(random_() % limit); }
+
+  /// Now and then, each of a sync's allocations fails first. A check would fail too late, once
+  /// the sync has taken its new memory.
+  void sync_device() {
+    if (checking_ || !mirror_.need_sync_device() || below(20) != 0) return mirror_.sync_device();
+    EXPECT_TRUE(survives_failed_allocations([&] { mirror_.sync_device(); }));
+  }
 
   std::vector<unsigned> make_values() {
     std::vector<unsigned> values(below(20) == 0 ? below(2000) : below(6));
@@ -133,12 +141,12 @@ class Trial {
       mark(node->window);
       mark(node->window_size);
       refill(*node);
-      mirror_.sync_device();
+      sync_device();
     } else if (edit == 2) {
       mark(node->owned);
       node->owned = std::make_unique<std::vector<std::vector<unsigned>>>(below(4), make_values());
     } else if (level < levels) {
-      mirror_.sync_device();
+      sync_device();
       const std::shared_ptr<Node> other = pick(other_level, path);
       if (edit == 3) mark(*other);
       mark(node->shared);
@@ -148,10 +156,11 @@ class Trial {
         node->shared.erase(node->shared.begin() + below(node->shared.size()));
       else
         node->shared.push_back(make_node(level + 1));
-      mirror_.sync_device();
+      sync_device();
     }
   }
 
+  bool checking_ = *std::getenv("THECA_CHECK") == '1';
   std::mt19937 random_;
   bool use_windows_ = random_() % 2 == 0;
   std::shared_ptr<Node> root_;
@@ -160,8 +169,7 @@ class Trial {
 };
 
 TEST(RandomGraphs, BothSidesAgreeWithAModel) {
-  const char* seeds = std::getenv("THECA_TEST_SEEDS");
-  for (int seed = 0; seed < (seeds ? std::atoi(seeds) : 12); ++seed) {
+  for (int seed = 0; seed < seed_count(12); ++seed) {
     SCOPED_TRACE(seed);
     setenv("THECA_CHECK", seed % 3 == 0 ? "1" : "0", 1);
     Trial trial(seed);

@@ -1,11 +1,11 @@
 #pragma once
 
 #include <theca/core/container.hpp>
+#include <theca/core/container_state.hpp>
 #include <theca/core/dual_array.hpp>
 #include <theca/core/finalize.hpp>
 #include <theca/core/kokkos.hpp>
 #include <theca/core/lease.hpp>
-#include <theca/core/sync_state.hpp>
 
 #include <cstdint>
 #include <memory>
@@ -108,7 +108,7 @@ class DualContainer {
   }
 
   const Contents& contents() const { return *state().contents; }
-  SyncState& sync_state() const { return state().sync; }
+  ContainerState& sync_state() const { return state().sync; }
 
   /// Gives this container and its copies other arrays, of which only the device half is current.
   void replace(Contents contents) {
@@ -123,7 +123,7 @@ class DualContainer {
 
   struct State : Loan {
     explicit State(std::string label) : Loan(nullptr), sync(std::move(label)) {}
-    SyncState sync;
+    ContainerState sync;
     std::shared_ptr<Contents> contents;
   };
 
@@ -171,7 +171,7 @@ struct Internals {
   /// The arrays, for kernels to write. Marks the device half.
   template <class Derived, class Contents>
   static const Contents& write(DualContainer<Derived, Contents>& container) {
-    container.sync_state().write(Side::device);
+    container.sync_state().mark(Side::device);
     return container.contents();
   }
   template <class Derived, class Contents>
@@ -179,7 +179,7 @@ struct Internals {
     container.replace(std::move(contents));
   }
   template <class Derived, class Contents>
-  static SyncState& sync_state(const DualContainer<Derived, Contents>& container) {
+  static ContainerState& sync_state(const DualContainer<Derived, Contents>& container) {
     return container.sync_state();
   }
 };

@@ -17,6 +17,10 @@ struct Loan {
   std::shared_ptr<const void> storage;
   /// Set by each copy of a handle. Launching a kernel copies the handles that it captures.
   std::atomic<bool> copied = false;
+  /// Whether its handles can write without being copied: on the host, or through Views they gave.
+  bool writes_unseen = false;
+  /// What a read-only handle takes in place of a writable loan.
+  std::shared_ptr<Loan> for_reading;
 };
 
 /// Whether any handle still holds a loan that its owner keeps one pointer to.
@@ -66,6 +70,14 @@ class Lease {
 #if !THECA_GPU_PASS
     pointer().~Pointer();
 #endif
+  }
+
+  /// A share whose copies do not count as writing.
+  KOKKOS_FUNCTION Lease read_only() const {
+#if !THECA_GPU_PASS
+    if (loan() && loan()->for_reading) return Lease(loan()->for_reading);
+#endif
+    return *this;
   }
 
   const Pointer& loan() const { return *std::launder(reinterpret_cast<const Pointer*>(bytes_)); }

@@ -1,65 +1,127 @@
 #pragma once
 
-#include <theca/core/dual_array.hpp>
 #include <theca/core/lease.hpp>
+#include <theca/core/side.hpp>
 
 #include <array>
-#include <atomic>
-#include <cstdint>
+#include <cstddef>
+#include <map>
 #include <memory>
 #include <string>
-#include <vector>
 
 namespace theca::detail {
 
-/// Which half of a container is current, and which views of it are alive. It refuses what would
-/// read a stale half or lose a write; it moves no data itself.
+/// The parts of something that is synced all at once.
+struct Whole {
+  bool included = false;
+  bool empty() const { return !included; }
+  void insert(Whole other) { included |= other.included; }
+};
+
+/// What each half of a mirror, container or DeviceObject has changed since the other was synced.
+/// A part has changed if it was marked, or if a kernel has taken a writable handle to it. `Parts`
+/// is a set, with `empty()` and `insert(parts)`.
+template <class Parts>
 class SyncState {
  public:
-  explicit SyncState(std::string label);
+  Parts& marked(Side side) { return half(side).marked; }
+  const Parts& marked(Side side) const { return half(side).marked; }
 
-  const std::string& label() const { return label_; }
-  /// Unique in the process to the present storage.
-  std::uint64_t version() const { return version_; }
+  /// Follows the handles of a loan, through which `parts` can be written.
+  void watch(Side side, const std::shared_ptr<Loan>& loan, const Parts& parts) {
+    if (half(side).writers.size() >= half(side).crowded) collect(side);
+    half(side).writers[loan].insert(parts);
+  }
 
-  /// Starts over with storage whose device half alone is current. Older views keep the old one.
-  void reset(std::shared_ptr<const void> storage);
+  bool has_changes(Side side) const {
+    for (const auto& [loan, parts] : half(side).writers)
+      if (loan->copied && !parts.empty()) return true;
+    return !half(side).marked.empty() || !half(side).launched.empty();
+  }
 
-  /// Throws if the other side has changes that `side` lacks.
-  void require_current(Side side) const;
-  /// A share in the storage, whichever side is current.
-  Lease share() const { return Lease(readers_); }
-  /// Marks a current side as changed, and gives the share for a writable view of it.
-  Lease write(Side side);
-  /// Notes that Views outside the container can write the device half from now on.
-  void expose_device();
+  /// Whether there may be changes that neither a mark nor a launch has shown.
+  bool has_unseen_writers(Side side) const {
+    for (const auto& [loan, parts] : half(side).writers)
+      if (loan->writes_unseen) return true;
+    return !half(side).unseen.empty();
+  }
 
-  /// Whether `side` was marked, or a kernel took a writable view of it, since the last sync.
-  bool has_changes(Side side) const;
-  /// Whether a sync of `side` has anything to bring over. Throws if both sides have changes.
-  bool must_copy_to(Side side);
-  void note_synced();
+  /// The parts of the handles that kernels have taken.
+  const Parts& launched(Side side) {
+    collect(side);
+    return half(side).launched;
+  }
+  /// Goes up whenever `launched` may have grown.
+  std::size_t launches(Side side) const { return half(side).launches; }
+
+  /// All that may have been written: the changes, and the parts of every living handle.
+  Parts written(Side side) const {
+    const Half& changes = half(side);
+    Parts all = changes.marked;
+    all.insert(changes.launched);
+    all.insert(changes.unseen);
+    for (const auto& [loan, parts] : changes.writers)
+      if (has_holders(loan) || loan->copied || loan->writes_unseen) all.insert(parts);
+    return all;
+  }
+
+  /// Forgets a side's changes. Its living handles stay watched.
+  void clear(Side side) {
+    Half& changes = half(side);
+    std::erase_if(changes.writers, [](const auto& writer) { return !has_holders(writer.first); });
+    for (const auto& [loan, parts] : changes.writers) loan->copied = false;
+    changes.marked = changes.launched = changes.unseen = {};
+  }
+
+  /// Forgets all changes, and has `other` watch the living handles from now on.
+  void hand_over(SyncState& other) {
+    for (const Side side : {Side::host, Side::device}) {
+      clear(side);
+      other.collect(side);
+      other.half(side).writers.merge(half(side).writers);
+    }
+  }
+
+  /// Calls `f(parts)` with each set of parts that stems from a handle, for `f` to change.
+  template <class F>
+  void edit_handles(Side side, const F& f) {
+    f(half(side).launched);
+    f(half(side).unseen);
+    for (auto& [loan, parts] : half(side).writers) f(parts);
+  }
 
  private:
-  struct WriteLoan;
   struct Half {
-    std::shared_ptr<WriteLoan> writers;
-    bool marked = false;
-    /// A writable view was alive at the last sync, so it may have written since.
-    bool held = false;
+    Parts marked, launched;
+    Parts unseen;  // of loans that have come back
+    std::map<std::shared_ptr<Loan>, Parts> writers;
+    std::size_t launches = 0, crowded = 0;
   };
 
   Half& half(Side side) { return halves_[static_cast<std::size_t>(side)]; }
   const Half& half(Side side) const { return halves_[static_cast<std::size_t>(side)]; }
-  void refuse_retired_writers() const;
 
-  std::string label_;
-  std::uint64_t version_ = 0;
-  std::shared_ptr<Loan> readers_;
+  /// Takes note of the launches, and lets go of the loans that have come back.
+  void collect(Side side) {
+    Half& changes = half(side);
+    std::erase_if(changes.writers, [&](const auto& writer) {
+      const auto& [loan, parts] = writer;
+      const bool returned = !has_holders(loan);
+      if (loan->copied) {
+        ++changes.launches;
+        changes.launched.insert(parts);
+        loan->copied = false;
+      }
+      if (returned && loan->writes_unseen) changes.unseen.insert(parts);
+      return returned;
+    });
+    changes.crowded = 2 * changes.writers.size() + 4;
+  }
+
   std::array<Half, 2> halves_;
-  bool exposed_ = false;
-  std::vector<std::weak_ptr<WriteLoan>> retired_;
-  std::shared_ptr<std::atomic<bool>> retired_was_used_;
 };
+
+/// Throws because `side` lacks the other side's changes to `what`.
+[[noreturn]] void fail_stale(Side side, const std::string& what);
 
 }  // namespace theca::detail

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <theca/core/lease.hpp>
+#include <theca/core/sync_state.hpp>
+
+#include <cstdint>
+#include <memory>
+#include <string>
+
+namespace theca::detail {
+
+/// What copies of a container share besides its arrays. It lends the arrays to views, and refuses
+/// what would read a stale half or lose a write; it moves no data itself.
+class ContainerState {
+ public:
+  explicit ContainerState(std::string label) : label_(std::move(label)) {}
+
+  const std::string& label() const { return label_; }
+  /// Unique in the process to the present storage.
+  std::uint64_t version() const { return version_; }
+
+  /// Starts over with storage whose device half alone is current. Older views keep the old one.
+  void reset(std::shared_ptr<const void> storage);
+
+  /// Throws if the other side has changes that `side` lacks.
+  void require_current(Side side);
+  /// A share in the storage, whichever side is current.
+  Lease share() const { return Lease(readers_); }
+  /// Marks a current side as changed.
+  void mark(Side side);
+  /// The same, and gives the share for a writable view of it.
+  Lease write(Side side);
+  /// Notes that Views outside the container can write the device half from now on.
+  void expose_device();
+
+  bool has_changes(Side side) const { return sync_.has_changes(side); }
+  /// Whether a sync of `side` has anything to bring over. Throws if both sides have changes.
+  bool must_copy_to(Side side);
+  void note_synced();
+
+ private:
+  void refuse_retired_writers();
+
+  std::string label_;
+  std::uint64_t version_ = 0;
+  std::shared_ptr<Loan> readers_, exposed_;
+  SyncState<Whole> sync_;
+  SyncState<Whole> retired_;  // the views of storage that has been replaced
+};
+
+}  // namespace theca::detail

@@ -1,0 +1,74 @@
+#include <theca/core/container_state.hpp>
+#include <theca/core/error.hpp>
+
+#include <utility>
+
+namespace theca::detail {
+
+void ContainerState::reset(std::shared_ptr<const void> storage) {
+  static std::atomic<std::uint64_t> versions = 0;
+  auto readers = std::make_shared<Loan>(std::move(storage));
+  exposed_.reset();
+  sync_.hand_over(retired_);
+  readers_ = std::move(readers);
+  sync_.marked(Side::device) = {true};
+  version_ = ++versions;
+}
+
+void ContainerState::refuse_retired_writers() {
+  if (!retired_.has_changes(Side::host) && !retired_.has_changes(Side::device)) return;
+  for (const Side side : {Side::host, Side::device}) retired_.clear(side);
+  fail("a writable view of \"", label_, "\" was used after the container had been rebuilt or ",
+       "resized, so it wrote to the old arrays. Take a new view after such a call.");
+}
+
+void ContainerState::require_current(Side side) {
+  refuse_retired_writers();
+  if (has_changes(opposite(side))) fail_stale(side, text('"', label_, '"'));
+}
+
+void ContainerState::mark(Side side) {
+  require_current(side);
+  sync_.marked(side) = {true};
+}
+
+Lease ContainerState::write(Side side) {
+  using LoanPointer = std::shared_ptr<Loan>;
+  // The views hold the storage, so that a loan that is still watched does not keep it alive.
+  const auto loan = std::make_shared<Loan>(nullptr);
+  const auto share = std::make_shared<std::pair<LoanPointer, LoanPointer>>(loan, readers_);
+  loan->writes_unseen = side == Side::host;
+  require_current(side);
+  sync_.watch(side, loan, {true});
+  mark(side);
+  return Lease({share, loan.get()});
+}
+
+void ContainerState::expose_device() {
+  if (exposed_) return mark(Side::device);
+  exposed_ = write(Side::device).loan();
+}
+
+bool ContainerState::must_copy_to(Side side) {
+  refuse_retired_writers();
+  if (has_changes(Side::host) && has_changes(Side::device)) {
+    // A side cannot be marked while the other has changes, so an earlier view made one of them.
+    const Side late = sync_.marked(Side::device).empty() ? Side::device : Side::host;
+    sync_.clear(late);
+    fail("both halves of \"", label_, "\" have changed: a writable ", name_of(late),
+         " view was used while that half was stale. Call sync_", name_of(late),
+         "() before using it. Syncing now keeps the changes of the ", name_of(opposite(late)),
+         " half.");
+  }
+  if (has_changes(side)) return false;
+  if (has_changes(opposite(side))) return true;
+  // Launches reveal a device view's writes, but nothing reveals a host view's, so those prevail.
+  if (sync_.has_unseen_writers(Side::host)) return side == Side::device;
+  return side == Side::host && !sync_.written(Side::device).empty();
+}
+
+void ContainerState::note_synced() {
+  for (const Side side : {Side::host, Side::device}) sync_.clear(side);
+}
+
+}  // namespace theca::detail
