@@ -46,30 +46,83 @@ double malloc_ms(std::size_t count) {
   return ms;
 }
 
-/// The time includes making the arena and checking that it did not overflow.
-void allocations(Comparison& comparison) {
-  const std::size_t count = scaled(1'000'000);
-  DeviceObject<Rows> built;
-  const auto build = [&] {
-    built = make_on_device<Rows>(100 * count + 4096, count);
-    const auto device = built.modify_device();
-    const Arena arena = built.arena();
-    Kokkos::parallel_for(
-        "perf::arena", count, KOKKOS_LAMBDA(std::size_t i) {
-          device->rows[i].fill(arena.allocate<float>(length_of(i)).data(), length_of(i));
-        });
-    static_cast<void>(built.view_device());
+/// With making the arena, and checking that it did not overflow.
+DeviceObject<Rows> build(std::size_t count) {
+  auto built = make_on_device<Rows>(100 * count + 4096, count);
+  const auto device = built.modify_device();
+  const Arena arena = built.arena();
+  Kokkos::parallel_for(
+      "perf::arena", count, KOKKOS_LAMBDA(std::size_t i) {
+        device->rows[i].fill(arena.allocate<float>(length_of(i)).data(), length_of(i));
+      });
+  static_cast<void>(built.view_device());
+  return built;
+}
+
+/// The plain way: the same rows from a View, through an atomic counter of its own.
+struct Pool {
+  Kokkos::View<Row*> rows;
+  Kokkos::View<float*> values;
+  std::size_t used = 0;
+};
+
+Pool build_plainly(std::size_t count) {
+  Pool pool{uninitialized<Row>(count), Kokkos::View<float*>("perf::pool", 21 * count + 1024)};
+  const Kokkos::View<std::size_t> used("perf::used");
+  Kokkos::parallel_for(
+      "perf::pool", count, KOKKOS_LAMBDA(std::size_t i) {
+        const std::size_t start = Kokkos::atomic_fetch_add(&used(), std::size_t(length_of(i)));
+        pool.rows(i).fill(&pool.values(start), length_of(i));
+      });
+  Kokkos::deep_copy(pool.used, used);
+  return pool;
+}
+
+/// A new copy on the host, with its pointers moved.
+void to_host(const Pool& pool) {
+  const auto copy = [](const auto& view, std::size_t size) {
+    using Host = Kokkos::View<decltype(view.data()), Kokkos::HostSpace>;
+    const Host host(Kokkos::view_alloc(Kokkos::WithoutInitializing, "perf::host"), size);
+    Kokkos::deep_copy(host, Kokkos::subview(view, std::pair<std::size_t, std::size_t>(0, size)));
+    return host;
   };
-  comparison.theca(median_ms(build, 5, [&] { built = {}; }));
-  comparison.figure("sync_host_ms", once_ms([&] { built.sync_host(); }));
+  const auto rows = copy(pool.rows, pool.rows.size());
+  const auto values = copy(pool.values, pool.used);
+  for (std::size_t i = 0; i < rows.size(); ++i)
+    rows(i).values = values.data() + (rows(i).values - pool.values.data());
+}
+
+void check(Comparison& comparison, DeviceObject<Rows> built, std::size_t count) {
+  built.sync_host();
   const auto host = built.view_host();
   bool right = true;
   for (std::size_t i = 0; i < count; ++i)
     right &= host->rows[i].size == length_of(i) && host->rows[i].values[length_of(i) - 1] == 1;
   comparison.require(right, "the rows on the host");
+}
+
+void allocations(Comparison& comparison) {
+  const std::size_t count = scaled(1'000'000);
+  DeviceObject<Rows> built;
+  comparison.theca(median_ms([&] { built = build(count); }, 5, [&] { built = {}; }));
+  check(comparison, built, count);
   comparison.baseline("malloc", malloc_ms(count));
 }
 
-const bool registered = add("arena_allocations", allocations);
+void wide_build(Comparison& comparison, std::size_t values) {
+  comparison.race([&] { build(values / 16); }, [&] { build_plainly(values / 16); });
+  check(comparison, build(values / 16), values / 16);
+}
+
+void wide_sync(Comparison& comparison, std::size_t values) {
+  DeviceObject<Rows> built = build(values / 16);
+  const Pool pool = build_plainly(values / 16);
+  comparison.race([&] { built.sync_host(); }, [&] { to_host(pool); });
+  check(comparison, built, values / 16);
+}
+
+const bool registered = add("arena_allocations", allocations) &&
+                        add_sweep("make_on_device/rows", wide_build) &&
+                        add_sweep("sync_host/device_object", wide_sync);
 
 }  // namespace theca::perf::arena

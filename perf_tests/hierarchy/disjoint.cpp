@@ -53,15 +53,11 @@ double sum_of(const Kokkos::View<float*>& values) {
   return sum;
 }
 
-void compare(Comparison& comparison) {
-  const std::size_t count = scaled(detail::host_accessible<DefaultDevice> ? 1 << 20 : 1 << 26);
+/// The plain way is `__restrict__` by hand.
+void compare(Comparison& comparison, std::size_t count) {
   const Kokkos::View<float*> all("perf::geometry", 4 * count);
   const Geometry a{all.data()}, b{a.data + count}, x{b.data + count}, y{x.data + count};
-  const auto time = [&](const auto& kernel) {
-    const double ms = median_ms(kernel, 21, [&] { Kokkos::deep_copy(all, 2); });
-    comparison.require(sum_of(all) == 40.0 * count, "the sum");
-    return ms;
-  };
+  const auto reset = [&] { Kokkos::deep_copy(all, 2); };
   const auto body =
       KOKKOS_LAMBDA(std::size_t i, const float* p, const float* q, float* r, float* s) {
     update(i, p, q, r, s);
@@ -69,16 +65,19 @@ void compare(Comparison& comparison) {
   const auto unpromised = KOKKOS_LAMBDA(std::size_t i) {
     update(i, a.data, b.data, x.data, y.data);
   };
-  comparison.theca(time([&] {
+  const auto promised = [&] {
     parallel_for_disjoint("perf::disjoint", count, body, Span<const float>(a.data, count),
                           Span<const float>(b.data, count), Span(x.data, count),
                           Span(y.data, count));
-  }));
-  comparison.baseline("restrict_by_hand", time([&] { run_by_hand(count, a, b, x, y); }));
-  comparison.baseline("no_promise",
-                      time([&] { Kokkos::parallel_for("perf::plain", count, unpromised); }));
+  };
+  comparison.race(
+      promised, [&] { run_by_hand(count, a, b, x, y); }, reset);
+  comparison.require(sum_of(all) == 40.0 * count, "the sum");
+  comparison.baseline(
+      "no_promise",
+      median_ms([&] { Kokkos::parallel_for("perf::plain", count, unpromised); }, 3, reset));
 }
 
-const bool registered = add("disjoint_kernel", compare);
+const bool registered = add_sweep("parallel_for_disjoint/four_arrays", compare);
 
 }  // namespace theca::perf::disjoint
