@@ -24,6 +24,9 @@ testing::AssertionResult survives_failed_allocations(
 /// Whether the allocation now being made is the one to fail.
 bool allocation_must_fail();
 
+/// The bytes of the label of the View that this thread allocated last.
+inline thread_local std::size_t last_label_bytes = 0;
+
 /// None of this thread's allocations fails while one of these lives.
 struct SpareAllocations {
   SpareAllocations();

@@ -4,9 +4,10 @@
 
 #include "support/failures.hpp"
 
+#ifndef __CUDA_ARCH__
 void* operator new(std::size_t bytes) {
   // Kokkos survives the failure of neither a label nor an instance's reference count.
-  const bool label = bytes < 256 && bytes % 8 != 0;
+  const bool label = (bytes < 256 && bytes % 8 != 0) || bytes == theca::test::last_label_bytes;
   const bool reference_count = bytes == sizeof(std::function<void()>) + 8;
   if (!label && !reference_count && theca::test::allocation_must_fail()) throw std::bad_alloc();
   void* const memory = std::malloc(bytes);
@@ -17,3 +18,4 @@ void* operator new(std::size_t bytes) {
 void* operator new(std::size_t bytes, const std::nothrow_t&) noexcept { return std::malloc(bytes); }
 void operator delete(void* memory) noexcept { std::free(memory); }
 void operator delete(void* memory, std::size_t) noexcept { std::free(memory); }
+#endif
