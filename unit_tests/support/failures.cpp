@@ -1,6 +1,7 @@
 #include "support/failures.hpp"
 
 #include <theca/core/error.hpp>
+#include <theca/core/kokkos.hpp>
 
 #include <atomic>
 #include <cstdint>
@@ -47,7 +48,9 @@ testing::AssertionResult survives_failed_allocations(const std::function<void()>
     SCOPED_TRACE(detail::text("allocation ", n, " failed"));
     const std::int64_t before = bytes_outside_pools();
     if (!throws_at(n, attempt))
-      return n > 1 ? testing::AssertionSuccess() : testing::AssertionFailure() << "nothing failed";
+      return n > 1 || !detail::host_accessible<DefaultDevice>
+                 ? testing::AssertionSuccess()
+                 : testing::AssertionFailure() << "nothing failed";
     if (const std::int64_t leaked = bytes_outside_pools() - before; leaked > 0)
       return testing::AssertionFailure()
              << leaked << " bytes leaked when allocation " << n << " failed";

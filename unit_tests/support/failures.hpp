@@ -10,8 +10,8 @@ namespace theca::test {
 /// Calls `attempt` again and again, failing its first allocation, then its second, and so on, until
 /// it runs through. `check` follows each attempt that threw, to assert that the old state is whole.
 /// The result is a failure if such an attempt leaked a `theca::` View that is no `theca::pool`, or
-/// threw anything but an Error or a `std::bad_alloc`, or if `attempt` allocates nothing. An attempt
-/// that gets past a failure is the last.
+/// threw anything but an Error or a `std::bad_alloc`, or if `attempt` allocates nothing on a CPU.
+/// An attempt that gets past a failure is the last.
 ///
 ///     EXPECT_TRUE(survives_failed_allocations([&] { sort_rows(rows); },
 ///                                             [&] { EXPECT_EQ(contents(rows), before); }));

@@ -1,13 +1,18 @@
 // The heap of the test programs, which fails on request.
+#include <theca/core/kokkos.hpp>
+
 #include <cstdlib>
 #include <new>
 
 #include "support/failures.hpp"
 
-#ifndef __CUDA_ARCH__
+#if !THECA_GPU_PASS
 void* operator new(std::size_t bytes) {
   // Kokkos survives the failure of neither a label nor an instance's reference count.
-  const bool label = (bytes < 256 && bytes % 8 != 0) || bytes == theca::test::last_label_bytes;
+  // On a GPU it makes labels of any short length.
+  constexpr bool on_gpu = !theca::detail::host_accessible<theca::DefaultDevice>;
+  const bool label =
+      (bytes < 256 && (on_gpu || bytes % 8 != 0)) || bytes == theca::test::last_label_bytes;
   const bool reference_count = bytes == sizeof(std::function<void()>) + 8;
   if (!label && !reference_count && theca::test::allocation_must_fail()) throw std::bad_alloc();
   void* const memory = std::malloc(bytes);
