@@ -12,6 +12,7 @@ configure_file(theca-perf theca-perf COPYONLY)
 install(PROGRAMS theca-perf TYPE BIN)
 install(FILES theca-perf.sbatch DESTINATION ${CMAKE_INSTALL_DATADIR}/theca)
 
+add_subdirectory(compile)
 add_subdirectory(hierarchy)
 add_subdirectory(ragged)
 add_subdirectory(table)

@@ -1,11 +1,12 @@
 theca_add_unit_test(hierarchy_members errors.cpp forms.cpp members.cpp vector.cpp)
 theca_add_unit_test(hierarchy_graphs graphs.cpp polymorphic.cpp random_graphs.cpp shapes_elsewhere.cpp)
 theca_add_unit_test(hierarchy_sync growth.cpp lifetime.cpp protocol.cpp)
-theca_add_unit_test(hierarchy_kokkos arena.cpp disjoint.cpp failures.cpp kokkos_members.cpp)
+theca_add_unit_test(hierarchy_kokkos arena.cpp disjoint.cpp failures.cpp kokkos_members.cpp manual.cpp)
 set_source_files_properties(shapes_elsewhere.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
-foreach(name outliving threads)
+foreach(name first_program outliving threads)
   theca_add_program(test_${name} ${name}.cpp)
+  target_include_directories(test_${name} PRIVATE ${PROJECT_BINARY_DIR}/unit_tests)
   add_test(NAME hierarchy_${name} COMMAND test_${name})
 endforeach()
 

@@ -1,5 +1,5 @@
-theca_add_program(test_mpi broadcast.cpp distributed_dict.cpp main.cpp)
-target_include_directories(test_mpi PRIVATE ..)
+theca_add_program(test_mpi broadcast.cpp distributed_dict.cpp main.cpp manual.cpp)
+target_include_directories(test_mpi PRIVATE .. ${PROJECT_BINARY_DIR}/unit_tests)
 target_link_libraries(test_mpi PRIVATE Theca::mpi GTest::gtest)
 
 foreach(ranks 1 2 4)

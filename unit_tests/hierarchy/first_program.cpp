@@ -1,0 +1,1 @@
+#include "manual/mirror/first_program.inc"
