@@ -9,6 +9,14 @@ double mirror_ms(const std::shared_ptr<T>& host, Mirror<T>& mirror) {
   return median_ms([&] { mirror = theca::mirror(host); }, 7, [&] { mirror = {}; });
 }
 
+/// So that sync_host has every value to write.
+void negate(const Handle<Reactor>& device, std::size_t leaves) {
+  Kokkos::parallel_for(
+      "perf::negate", leaves, KOKKOS_LAMBDA(std::uint32_t leaf) {
+        for (double& value : const_cast<Vector<double>&>(leaf_at(*device, leaf))) value = -value;
+      });
+}
+
 void beside_baselines(Comparison& comparison, const Size& size) {
   const auto host = std::make_shared<Reactor>();
   fill(*host, size);
@@ -21,8 +29,8 @@ void beside_baselines(Comparison& comparison, const Size& size) {
   comparison.figure("values_MB", census.values * sizeof(double) / 1e6);
   comparison.figure("device_MB", mirror.device_bytes() / 1e6);
 
-  const double sync_host_ms =
-      median_ms([&] { mirror.sync_host(); }, 5, [&] { mirror.modify_device(); });
+  const double sync_host_ms = median_ms([&] { mirror.sync_host(); }, 5,
+                                        [&] { negate(mirror.modify_device(), census.leaves); });
   comparison.figure("sync_host_ms", sync_host_ms);
   comparison.figure("sync_host_over_upload", sync_host_ms / upload_ms);
   comparison.figure("sync_device_ms",

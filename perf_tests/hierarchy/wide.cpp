@@ -127,13 +127,19 @@ void compare(Comparison& comparison, Operation operation, std::size_t count) {
     return Span<const float>(&values(offsets(i)), offsets(i + 1) - offsets(i));
   };
 
+  const auto spoil_host = [&] {
+    for (const Span<float> row : rows) std::fill(row.begin(), row.end(), 2);
+  };
+
   if (operation == Operation::mirror) {
     comparison.race([&] { static_cast<void>(theca::mirror(host)); },
                     [&] { static_cast<void>(ByHand<Shape>(host)); });
   } else if (operation == Operation::sync_device) {
-    comparison.race([&] { mirror.modify_host(), mirror.sync_device(); }, [&] { plain.to_device(); });
+    comparison.race([&] { mirror.modify_host(), mirror.sync_device(); },
+                    [&] { plain.to_device(); });
   } else if (operation == Operation::sync_host) {
-    comparison.race([&] { mirror.modify_device(), mirror.sync_host(); }, [&] { plain.to_host(); });
+    comparison.race([&] { mirror.modify_device(), mirror.sync_host(); }, [&] { plain.to_host(); },
+                    spoil_host);
   } else if (operation == Operation::sync_a_row_in_100) {
     std::vector<std::size_t> starts{0};
     for (const Span<float> row : rows) starts.push_back(starts.back() + row.size());
@@ -151,6 +157,7 @@ void compare(Comparison& comparison, Operation operation, std::size_t count) {
     comparison.race([&] { sum_rows(rows.size(), mirrored_row); },
                     [&] { sum_rows(rows.size(), plain_row); });
   }
+  comparison.require(rows.back().back() == 1, "the host's last value");
   if (ByHand<Shape>::packs || count <= 10'000)
     comparison.require(sum_rows(rows.size(), mirrored_row) == 1.0 * values.size(), "the sum");
 }

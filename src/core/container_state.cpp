@@ -5,6 +5,12 @@
 
 namespace theca::detail {
 
+ContainerState::ContainerState(std::string label) : label_(std::move(label)) {}
+
+ContainerState::~ContainerState() = default;
+
+bool ContainerState::has_changes(Side side) const { return sync_.has_changes(side); }
+
 void ContainerState::reset(std::shared_ptr<const void> storage) {
   static std::atomic<std::uint64_t> versions = 0;
   auto readers = std::make_shared<Loan>(std::move(storage));

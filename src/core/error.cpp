@@ -6,4 +6,6 @@ Error::Error(const std::string& problem) : std::runtime_error("theca: " + proble
 
 Error::~Error() = default;
 
+void detail::fail(const char* problem) { throw Error(problem); }
+
 }  // namespace theca

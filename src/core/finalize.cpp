@@ -2,6 +2,7 @@
 #include <theca/core/finalize.hpp>
 #include <theca/core/kokkos.hpp>
 
+#include <map>
 #include <mutex>
 #include <utility>
 #include <vector>
@@ -11,7 +12,8 @@ namespace {
 
 struct Waiting {
   std::mutex mutex;
-  std::list<AtFinalize*> list;
+  std::map<std::uint64_t, AtFinalize*> list;
+  std::uint64_t made = 0;
   bool hooked = false;
 };
 
@@ -26,20 +28,21 @@ Waiting& waiting() {
 AtFinalize::AtFinalize(std::function<void()> release) : release_(std::move(release)) {
   const std::scoped_lock lock(waiting().mutex);
   if (!std::exchange(waiting().hooked, true)) Kokkos::push_finalize_hook(release_all);
-  place_ = waiting().list.insert(waiting().list.end(), this);
+  number_ = waiting().made++;
+  waiting().list.emplace(number_, this);
 }
 
 AtFinalize::~AtFinalize() {
   const std::scoped_lock lock(waiting().mutex);
-  if (release_) waiting().list.erase(place_);
+  if (release_) waiting().list.erase(number_);
 }
 
 void AtFinalize::release_all() {
   // Releasing one may destroy others.
   std::unique_lock lock(waiting().mutex);
   while (!waiting().list.empty()) {
-    const std::function<void()> release = std::exchange(waiting().list.back()->release_, nullptr);
-    waiting().list.pop_back();
+    AtFinalize* const last = waiting().list.extract(std::prev(waiting().list.end())).mapped();
+    const std::function<void()> release = std::exchange(last->release_, nullptr);
     lock.unlock();
     release();
     lock.lock();

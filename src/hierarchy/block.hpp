@@ -31,12 +31,11 @@ struct Block {
   Index other;
   std::uint64_t offset : 52;
   Kind kind : 4;
-  bool detached : 1;   // not among any block's children
-  bool read_only : 1;  // reached by a pointer to const, so perhaps in read-only memory
-  bool sharable : 1;   // other slots may lead to the same elements
-  bool single : 1;     // reached by a pointer to one object
-  bool shared : 1;     // others lead into it, so it is aligned as it is on the host
-  bool vacated : 1;    // the bytes at `offset` are those of elements that it once had
+  bool detached : 1;  // not among any block's children
+  bool sharable : 1;  // other slots may lead to the same elements
+  bool single : 1;    // reached by a pointer to one object
+  bool shared : 1;    // others lead into it, so it is aligned as it is on the host
+  bool vacated : 1;   // the bytes at `offset` are those of elements that it once had
 
   std::uintptr_t address() const { return reinterpret_cast<std::uintptr_t>(host); }
   Interval addresses() const { return {address(), address() + bytes}; }

@@ -127,7 +127,8 @@ void Image::unpack(Interval offsets, const std::byte* bytes) const {
                       layout_.for_each_value_run(piece, [&](Interval run) {
                         const std::byte* from = in + (run.begin - piece.bytes.begin);
                         std::byte* to = const_cast<std::byte*>(block.host) + run.begin;
-                        if (!block.read_only || std::memcmp(to, from, run.size()) != 0)
+                        // Const data may be in read-only memory, or shared with another thread.
+                        if (std::memcmp(to, from, run.size()) != 0)
                           std::memcpy(to, from, run.size());
                       });
                     });

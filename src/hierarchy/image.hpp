@@ -18,7 +18,7 @@ class Image {
       : layout_(layout), addresses_(addresses), tagged_(tagged) {}
 
   void pack(Interval offsets, std::byte* bytes) const;
-  /// Writes the values to the host, and nothing else.
+  /// Writes the values that differ to the host, and nothing else.
   void unpack(Interval offsets, const std::byte* bytes) const;
   /// Throws if a kernel has changed a pointer or a length.
   void check_shape(Interval offsets, const std::byte* bytes) const;

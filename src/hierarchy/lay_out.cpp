@@ -63,7 +63,6 @@ class SharedRanges {
                       std::atomic_ref(owner_of(*range)).compare_exchange_strong(expected, i);
     block.kind = owns ? Kind::owner : Kind::alias;
     block.shared = owns;
-    block.read_only |= range->read_only;
   }
 
   std::vector<Block> adopt_unclaimed(const Layout& layout) {
@@ -107,7 +106,6 @@ Layout lay_out(const Schema& schema, const void* root) {
   seed.kind = Kind::owner;
   seed.sharable = schema.may_share();
   seed.single = true;
-  seed.read_only = true;
 
   Layout layout(schema);
   Discovery discovery(layout, nullptr);

@@ -20,11 +20,10 @@ Block join(const Layout& layout, std::span<const AddressIndex::Entry> group, std
     return std::tuple(Offset{layout.blocks[i].bytes}, i == 0, type.size, type.subobjects.size());
   };
   Index outer = group[0].block;
-  bool all_values = true, read_only = false;
+  bool all_values = true;
   for (const AddressIndex::Entry& entry : group) {
     if (entry.address == group[0].address && rank(entry.block) > rank(outer)) outer = entry.block;
     all_values &= layout.type_of(layout.blocks[entry.block]).all_values;
-    read_only |= layout.blocks[entry.block].read_only;
   }
 
   Block whole{};
@@ -34,7 +33,6 @@ Block join(const Layout& layout, std::span<const AddressIndex::Entry> group, std
   if (all_values && bytes % layout.type_of(whole).size != 0) whole.type = Schema::byte_type;
   whole.bytes = bytes - bytes % layout.type_of(whole).size;
   whole.kind = Kind::owner;
-  whole.read_only = read_only;
   whole.shared = true;
 
   for (const AddressIndex::Entry& entry : group) {

@@ -44,12 +44,11 @@ struct Target {
   Offset bytes = 0;
   TypeIndex type = 0;
   Kind kind = Kind::leaf;
-  bool read_only = false, sharable = false, single = false;
+  bool sharable = false, single = false;
 
   /// Only where it is in the Layout is left to fill in.
   Block as_block(Index other) const {
-    return Block{host,  bytes,     type,     0,      other, 0,    kind,
-                 false, read_only, sharable, single, false, false};
+    return Block{host, bytes, type, 0, other, 0, kind, false, sharable, single, false, false};
   }
 };
 
@@ -63,8 +62,12 @@ inline Target read_vector(const std::byte* at, TypeIndex type) {
 inline Target read_object(const Layout& layout, const Slot& slot, const void* object,
                           TypeIndex type) {
   if (!object) return {};
-  return {static_cast<const std::byte*>(object), (*layout.schema)[type].size, type, Kind::owner,
-          slot.description->element_is_const,    slot.form == Form::shared,   true};
+  return {static_cast<const std::byte*>(object),
+          (*layout.schema)[type].size,
+          type,
+          Kind::owner,
+          slot.form == Form::shared,
+          true};
 }
 
 [[noreturn]] void fail_length(const Layout& layout, Site site, ArrayReading reading, bool is_null);
@@ -78,12 +81,7 @@ inline Target read_object(const Layout& layout, const Slot& slot, const void* ob
   if (__builtin_mul_overflow(reading.length, (*layout.schema)[type].size, &bytes) ||
       bytes > most_bytes || (bytes != 0 && !first))
     fail_length(layout, site, reading, !first);
-  return {first,
-          bytes,
-          type,
-          bytes == 0 ? Kind::leaf : Kind::owner,
-          site.slot->description->element_is_const,
-          true};
+  return {first, bytes, type, bytes == 0 ? Kind::leaf : Kind::owner, true};
 }
 
 /// What the slot leads to now. Throws, naming the member, if that makes no sense.

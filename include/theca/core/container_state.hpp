@@ -13,7 +13,8 @@ namespace theca::detail {
 /// what would read a stale half or lose a write; it moves no data itself.
 class ContainerState {
  public:
-  explicit ContainerState(std::string label) : label_(std::move(label)) {}
+  explicit ContainerState(std::string label);
+  ~ContainerState();
 
   const std::string& label() const { return label_; }
   /// Unique in the process to the present storage.
@@ -33,7 +34,7 @@ class ContainerState {
   /// Notes that Views outside the container can write the device half from now on.
   void expose_device();
 
-  bool has_changes(Side side) const { return sync_.has_changes(side); }
+  bool has_changes(Side side) const;
   /// Whether a sync of `side` has anything to bring over. Throws if both sides have changes.
   bool must_copy_to(Side side);
   void note_synced();

@@ -26,6 +26,8 @@ std::string text(const Parts&... parts) {
   return out.str();
 }
 
+[[noreturn]] void fail(const char* problem);
+
 /// Throws an Error whose text is the arguments, printed one after another.
 template <class... Parts>
 [[noreturn, gnu::cold, gnu::noinline]] void fail(const Parts&... parts) {

@@ -3,8 +3,8 @@
 
 #include <theca/core/kokkos.hpp>
 
+#include <cstdint>
 #include <functional>
-#include <list>
 #include <memory>
 
 namespace theca::detail {
@@ -21,7 +21,7 @@ class AtFinalize {
   static void release_all();
 
   std::function<void()> release_;  // empty once called
-  std::list<AtFinalize*>::iterator place_;
+  std::uint64_t number_;           // in the order of their making
 };
 
 /// Keeps an object until the process ends.

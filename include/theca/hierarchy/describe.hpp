@@ -33,7 +33,6 @@ template <class T, class Element, Role role>
 constexpr Description holding(Form form) {
   Description description = sized<T>(form);
   description.element = describe<std::remove_cv_t<Element>, role>;
-  description.element_is_const = std::is_const_v<Element>;
   return description;
 }
 
@@ -72,7 +71,6 @@ Description describe_pointer(Form form) {
                 "theca: what a void or function pointer leads to cannot be mirrored. Give the "
                 "pointer a type, or list it as theca::on_device(p) or theca::host_only(p).");
   Description description = sized<Pointer>(form);
-  description.element_is_const = std::is_const_v<Pointee<Pointer>>;
   if constexpr (InFamily<T>) {
     description.variants = variants_of(FamilyOf<T>{});
   } else {
@@ -296,7 +294,7 @@ Description make_description() {
 }
 
 template <class T, Role role>
-const Description& describe() {
+[[gnu::cold]] const Description& describe() {
   static const Description description = make_description<T, role>();
   return description;
 }

@@ -59,7 +59,6 @@ struct Description {
   std::size_t alignment = 1;
 
   Describe element = nullptr;
-  bool element_is_const = false;
   std::size_t count = 0;           // for Form::optional, where the flag is
   ReadArray read_array = nullptr;  // also tells where the member is
 
