@@ -1,4 +1,6 @@
 // Each of the mirror's operations on each kind of object, beside Views that are filled by hand.
+#include <map>
+
 #include "hierarchy/baselines.hpp"
 
 namespace theca::perf::wide {
@@ -114,7 +116,8 @@ enum class Operation { mirror, sync_device, sync_host, sync_a_row_in_100, kernel
 
 template <class Shape>
 void compare(Comparison& comparison, Operation operation, std::size_t count) {
-  Shape host(count);
+  static std::map<std::size_t, Shape> made;  // since filling one takes longer than timing it
+  Shape& host = made.try_emplace(count, count).first->second;
   std::vector<Span<float>> rows;
   Shape::for_each_row(host, [&](auto row) { rows.push_back(row); });
   auto mirror = theca::mirror(host);
