@@ -1,6 +1,7 @@
 #include "support/harness.hpp"
 
 #include <theca/core/error.hpp>
+#include <theca/core/pool.hpp>
 
 #include <unistd.h>
 
@@ -72,7 +73,11 @@ std::uint64_t peak_bytes(const Call& call) {
   });
   tools::set_deallocate_data_callback([](SpaceHandle, const char*, const void* at,
                                          std::uint64_t n) { held -= made.erase(at) * n; });
+  // Without the pool, every array is an allocation that the callbacks see.
+  const std::size_t limit = pool_limit();
+  set_pool_limit(0);
   call();
+  set_pool_limit(limit);
   tools::set_callbacks(others);
   return peak;
 }
