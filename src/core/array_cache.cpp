@@ -16,6 +16,11 @@ void ArrayCache::shrink_to(std::size_t most_bytes, std::size_t most_arrays) {
   entries_.erase(entries_.begin(), kept);
 }
 
+const void* ArrayCache::this_thread() {
+  thread_local char mark = 0;
+  return &mark;
+}
+
 const ArrayCache::Owner* ArrayCache::lend_again(const Request& request) {
   const auto has_same_user = [&](const Entry& entry) {
     return entry.thread == request.thread && entry.instance == request.instance;
@@ -35,9 +40,9 @@ const ArrayCache::Owner* ArrayCache::lend_again(const Request& request) {
     return nullptr;
   }
 
-  if (best->pending == Pending::anywhere ||
-      (best->pending == Pending::on_its_instance && !has_same_user(*best)))
-    wait_for_idle_arrays();
+  const bool queues_behind = best->pending == Pending::on_its_instance &&
+                             request.pending == Pending::on_its_instance && has_same_user(*best);
+  if (best->pending != Pending::nothing && !queues_behind) wait_for_idle_arrays();
   best->thread = request.thread;
   best->instance = request.instance;
   best->pending = request.pending;

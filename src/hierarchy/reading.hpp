@@ -1,6 +1,7 @@
 #pragma once
 // Reads a slot of the host hierarchy.
 
+#include <theca/core/dual_array.hpp>
 #include <theca/hierarchy/held.hpp>
 
 #include <cstddef>
@@ -10,9 +11,6 @@
 #include "hierarchy/layout.hpp"
 
 namespace theca::detail {
-
-/// No machine addresses more.
-inline constexpr Offset most_bytes = Offset{1} << 47;
 
 inline const std::byte* pointer_at(const std::byte* slot) {
   const std::byte* pointer = nullptr;

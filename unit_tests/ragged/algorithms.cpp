@@ -23,11 +23,12 @@ struct ToAffine {
   }
 };
 
-TEST(ReduceRows, CombinesInOrder) {
+TEST(ReduceRows, CombinesInOrderAfterTheInitialValue) {
+  const Affine initial{3, 7};
   for (const Lengths& lengths : shapes()) {
     const Vectors<int> rows = random_rows(lengths, 1000);
     std::vector<int> sums;
-    std::vector<Affine> products(rows.size());
+    std::vector<Affine> products(rows.size(), initial);
     for (std::size_t row = 0; row < rows.size(); ++row) {
       sums.push_back(std::accumulate(rows[row].begin(), rows[row].end(), 0));
       for (std::size_t j = 0; j < rows[row].size(); ++j)
@@ -35,7 +36,7 @@ TEST(ReduceRows, CombinesInOrder) {
     }
     const auto ragged = make_ragged("r", rows);
     EXPECT_TRUE(to_vector(reduce_rows(ragged)) == sums);
-    EXPECT_TRUE(to_vector(reduce_rows(ragged, Affine(), Compose(), ToAffine())) == products);
+    EXPECT_TRUE(to_vector(reduce_rows(ragged, initial, Compose(), ToAffine())) == products);
   }
 }
 

@@ -1,3 +1,6 @@
+#include <array>
+#include <set>
+
 #include "ragged/shapes.hpp"
 #include "support/tools.hpp"
 
@@ -5,24 +8,6 @@ namespace theca::test::builders {
 
 using Offsets = std::vector<std::size_t>;
 using Builder = detail::Builder<Kokkos::DefaultExecutionSpace>;
-
-/// Emits the rows of another Ragged.
-struct Replay {
-  RaggedView<const int> rows;
-  KOKKOS_FUNCTION void operator()(std::size_t row, Emitter<int>& emit) const {
-    for (const int value : rows[row]) emit(value);
-  }
-};
-
-struct LengthOf {
-  RaggedView<const int> rows;
-  KOKKOS_FUNCTION std::size_t operator()(std::size_t row) const { return rows[row].size(); }
-};
-
-struct ValueAt {
-  RaggedView<const int> rows;
-  KOKKOS_FUNCTION int operator()(std::size_t row, std::size_t j) const { return rows[row][j]; }
-};
 
 /// Leaves 0xff in the arrays that the workspace will hand out for a few short rows.
 void dirty(Workspace& workspace) {
@@ -36,7 +21,7 @@ TEST(RaggedBuilders, GiveTheOffsetsOfEmptyRowsOnDirtyMemory) {
       {{0, 2, 0, 3, 0}, {0, 0, 2, 2, 5, 5}}, {{0, 0, 0}, {0, 0, 0, 0}}, {{}, {0}}};
   for (const auto& [lengths, offsets] : cases) {
     const auto source = make_ragged("source", random_rows(lengths, 9));
-    const auto rows = source.view_device();
+    const Replay<int> replay{source.view_device()};
     const auto check = [&, expected = offsets](const auto& build) {
       Workspace workspace;
       dirty(workspace);
@@ -44,9 +29,9 @@ TEST(RaggedBuilders, GiveTheOffsetsOfEmptyRowsOnDirtyMemory) {
     };
     const std::size_t n = lengths.size();
     EXPECT_EQ(to_vector(source.offsets()), offsets);
-    check([&](Workspace* w) { return make_ragged<int>("r", n, Replay{rows}, w); });
-    check([&](Workspace* w) { return make_ragged<int>("r", n, LengthOf{rows}, ValueAt{rows}, w); });
-    check([&](Workspace* w) { return make_ragged_once<int>("r", n, 5, Replay{rows}, w); });
+    check([&](Workspace* w) { return make_ragged<int>("r", n, replay, w); });
+    check([&](Workspace* w) { return make_ragged<int>("r", n, replay, replay, w); });
+    check([&](Workspace* w) { return make_ragged_once<int>("r", n, 5, replay, w); });
   }
 }
 
@@ -54,13 +39,21 @@ TEST(RaggedBuilders, AgreeOnEveryShape) {
   for (const Lengths& lengths : shapes()) {
     const Vectors<int> expected = random_rows(lengths, 1'000'000);
     const auto source = make_ragged("source", expected);
-    const auto rows = source.view_device();
+    const Replay<int> replay{source.view_device()};
     const std::size_t n = source.size(), count = source.value_count();
     EXPECT_TRUE(to_vectors(source) == expected);
-    EXPECT_TRUE(to_vectors(make_ragged<int>("r", n, Replay{rows})) == expected);
-    EXPECT_TRUE(to_vectors(make_ragged<int>("r", n, LengthOf{rows}, ValueAt{rows})) == expected);
-    EXPECT_TRUE(to_vectors(make_ragged_once<int>("r", n, count, Replay{rows})) == expected);
+    EXPECT_TRUE(to_vectors(make_ragged<int>("r", n, replay)) == expected);
+    EXPECT_TRUE(to_vectors(make_ragged<int>("r", n, replay, replay)) == expected);
+    EXPECT_TRUE(to_vectors(make_ragged_once<int>("r", n, count, replay)) == expected);
   }
+}
+
+TEST(RaggedBuilders, EmitManyRowsOfWhichSomeAreLong) {
+  Lengths lengths = random_lengths(2100, 0, 60);
+  for (std::size_t row = 100; row < 140; ++row) lengths[row] += 300;
+  const Vectors<int> expected = random_rows(lengths, 1'000'000);
+  const Replay<int> replay{make_ragged("source", expected).view_device()};
+  EXPECT_TRUE(to_vectors(make_ragged<int>("r", lengths.size(), replay)) == expected);
 }
 
 KERNEL_TEST(RaggedBuilders, SinglePassCallsEachRowOnce) {
@@ -117,10 +110,17 @@ KERNEL_TEST(RaggedBuilders, TakeAnyTriviallyCopyableType) {
   EXPECT_EQ(to_vectors(make_ragged("pointers", pointers)), pointers);
 }
 
+TEST(RaggedBuilders, CopyAnyRangeOfRanges) {
+  const Vectors<int> expected{{1, 2}, {}};
+  EXPECT_EQ(to_vectors(make_ragged("r", Vector<Vector<int>>{{1, 2}, {}})), expected);
+  EXPECT_EQ(to_vectors(make_ragged("r", std::array<std::set<int>, 2>{{{2, 1}, {}}})), expected);
+}
+
 TEST(RaggedFromPairs, KeepsInputOrderWithinARow) {
-  for (const int rows : {1, 7, 50'000}) {
+  for (const auto& [rows, count] :
+       {std::pair{1, 3000}, {200, 3000}, {7, 530'000}, {50'000, 30'000}}) {
     std::mt19937 random(rows);
-    std::vector<int> row_of(rows == 7 ? 600'000 : 3000), values;
+    std::vector<int> row_of(count), values;
     Vectors<int> expected(rows);
     for (int& row : row_of) {
       row = static_cast<int>(random() % rows);
@@ -134,12 +134,23 @@ TEST(RaggedFromPairs, KeepsInputOrderWithinARow) {
   EXPECT_EQ(to_vector(make_ragged_from_pairs("r", 2, none, none).offsets()), Offsets(3, 0));
 }
 
+TEST(RaggedFromPairs, MovesLargeValues) {
+  for (const int rows : {3, 20'000}) {
+    const auto ragged = make_ragged_from_pairs("r", rows, std::vector{2, 0, 2},
+                                               std::vector{Awkward(5), Awkward(6), Awkward(7)});
+    EXPECT_TRUE(to_vectors(ragged)[2] == (std::vector{Awkward(5), Awkward(7)}));
+  }
+}
+
 TEST(RaggedFromPairs, RefusesRowsThatDoNotExist) {
   const auto build = [](const std::vector<int>& row_of) {
     return [=] { make_ragged_from_pairs("r", 2, row_of, std::vector{5, 6}); };
   };
   EXPECT_TRUE(fails_with(build({0, 2}), {"pair 1", "row 2", "2 rows"}));
   EXPECT_TRUE(fails_with(build({-1, 0}), {"pair 0", "row -1"}));
+  EXPECT_TRUE(
+      fails_with([] { make_ragged_from_pairs("r", 20'000, std::vector{20'000}, std::vector{5}); },
+                 {"pair 0", "row 20000"}));
   EXPECT_TRUE(fails_with(build({0}), {"1 row numbers and 2 values"}));
 }
 

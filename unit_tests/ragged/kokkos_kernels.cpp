@@ -50,6 +50,17 @@ TEST(KokkosKernels, SquaresAMatrixWithNarrowOffsets) {
   EXPECT_EQ(to_vectors(values), (Vectors<double>{{4, 2}, {9}, {}}));
 }
 
+TEST(KokkosKernels, RunsTheManual) {
+  const auto [columns, values] = example();
+  const std::size_t column_count = 3;
+  const auto x = to_view(std::vector<double>{1, 2, 3}), y = to_view(std::vector<double>(3));
+  const auto product = to_crs_matrix(make_ragged("columns", Vectors<int>{{2, 0}}),
+                                     make_ragged("values", Vectors<double>{{5, 6}}), 3);
+#include "manual/ragged/sparse.inc"
+  EXPECT_EQ(to_vector(y), (std::vector<double>{5, 6, 0}));
+  EXPECT_EQ(to_vectors(product_values), (Vectors<double>{{6, 5}}));
+}
+
 TEST(KokkosKernels, GraphsGoBothWaysAndOutliveTheirRagged) {
   for (const auto& rows : {Vectors<int>{{1}, {}, {0, 1}}, Vectors<int>{}}) {
     const CrsGraph<int> graph = to_crs_graph(make_ragged("graph", rows));

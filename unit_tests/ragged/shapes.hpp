@@ -31,6 +31,7 @@ inline std::vector<Lengths> shapes() {
   return {{},
           {0, 0, 0},
           {0, 2, 0, 3, 0},
+          random_lengths(300, 0, 4),
           random_lengths(2500, 0, 7),
           random_lengths(700, 0, 32),
           random_lengths(70, 20, 300),
@@ -49,11 +50,32 @@ inline Vectors<int> random_rows(const Lengths& lengths, int spread) {
   return rows;
 }
 
+/// Every kind of callback for a builder, each giving the rows of another Ragged.
+template <class T>
+struct Replay {
+  RaggedView<const T> rows;
+
+  KOKKOS_FUNCTION std::size_t operator()(std::size_t row) const { return rows[row].size(); }
+  KOKKOS_FUNCTION T operator()(std::size_t row, std::size_t j) const { return rows[row][j]; }
+  KOKKOS_FUNCTION void operator()(std::size_t row, Emitter<T>& emit) const {
+    for (const T value : rows[row]) emit(value);
+  }
+  KOKKOS_FUNCTION void operator()(std::size_t row, Emitter<Ragged<T>>& emit) const {
+    (*this)(row, emit.row());
+  }
+};
+
 /// Too large for the sort's registers, aligned beyond a View, and without a default constructor.
 struct alignas(128) Awkward {
   KOKKOS_FUNCTION explicit Awkward(int key, int tag = 0) : key(key), tag(tag) {}
   bool operator==(const Awkward&) const = default;
   int key, tag;
+};
+
+struct ByKey {
+  KOKKOS_FUNCTION bool operator()(const Awkward& a, const Awkward& b) const {
+    return a.key < b.key;
+  }
 };
 
 }  // namespace theca::test

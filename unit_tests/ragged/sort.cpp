@@ -24,12 +24,6 @@ struct ByMagnitude {
   KOKKOS_FUNCTION bool operator()(float a, float b) const { return a * a < b * b; }
 };
 
-struct ByKey {
-  KOKKOS_FUNCTION bool operator()(const Awkward& a, const Awkward& b) const {
-    return a.key < b.key;
-  }
-};
-
 TEST(SortRows, SortsEveryShape) {
   for (const Lengths& lengths : shapes())
     for (const int spread : {3, 1'000'000'000}) {
@@ -98,6 +92,22 @@ TEST(SortRows, MovesLargeValues) {
   sort_rows(alone, ByKey());
   sort_rows_by_key(keys, values, ByKey());
   for (const auto& sorted : {alone, keys, values}) EXPECT_TRUE(to_vectors(sorted) == expected);
+}
+
+TEST(SortRows, NeedsLessMemoryThanItsLargeItemsHave) {
+  using Triple = Kokkos::Array<double, 3>;
+  Vectors<Triple> rows(1);
+  const Vectors<int> keys = random_rows({40'000}, 1'000'000);
+  for (const int key : keys[0]) rows[0].push_back({1.0 * key, 2.0 * key, 3.0 * key});
+  auto sorted_keys = make_ragged("keys", keys);
+  auto values = make_ragged("values", rows);
+  Workspace workspace;
+  sort_rows_by_key(sorted_keys, values, Less(), &workspace);
+  EXPECT_LT(workspace.bytes(), 40'000 * (sizeof(int) + sizeof(Triple)));
+  rows = to_vectors(values);
+  const std::vector<int> expected = stably_sorted(keys)[0];
+  for (std::size_t i = 0; i < expected.size(); ++i)
+    for (int k = 0; k < 3; ++k) ASSERT_EQ(rows[0][i][k], (k + 1.0) * expected[i]);
 }
 
 TEST(SortRows, PutsNansLast) {

@@ -6,7 +6,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
-#include <thread>
 #include <typeinfo>
 #include <vector>
 
@@ -43,7 +42,7 @@ class ArrayCache {
                             std::size_t size, Use use) {
     using Array = DualArray<T, Device>;
     if (size == 0) return {};
-    const Request request{&typeid(Array), size * sizeof(T), std::this_thread::get_id(),
+    const Request request{&typeid(Array), size * sizeof(T), this_thread(),
                           Kokkos::Tools::Experimental::device_id(exec),
                           // A CPU's kernels have finished by the time their launch returns.
                           host_accessible<Device> ? Pending::nothing
@@ -71,7 +70,7 @@ class ArrayCache {
   struct Request {
     const std::type_info* type;
     std::size_t bytes;
-    std::thread::id thread;
+    const void* thread;
     std::uint32_t instance;
     Pending pending;
   };
@@ -80,6 +79,7 @@ class ArrayCache {
     std::unique_ptr<Owner> owner;
   };
 
+  static const void* this_thread();
   const Owner* lend_again(const Request& request);
   const Owner* add(const Request& request, std::unique_ptr<Owner> owner);
   void drop_outgrown(const Request& request);

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <theca/core/array_cache.hpp>
+#include <theca/core/bits.hpp>
 #include <theca/core/dual_array.hpp>
+#include <theca/core/host_tasks.hpp>
 #include <theca/core/kokkos.hpp>
 #include <theca/core/pool.hpp>
 #include <theca/core/workspace.hpp>
@@ -24,14 +26,20 @@ struct AddTerm {
 };
 
 template <class F>
+struct RaiseTo {
+  F term;
+  KOKKOS_FUNCTION void operator()(std::size_t i, std::size_t& largest) const {
+    largest = max_of<std::size_t>(largest, term(i));
+  }
+};
+
+template <class F>
 struct LowestWhere {
   F holds;
   KOKKOS_FUNCTION void operator()(std::size_t i, std::size_t& lowest) const {
     if (i < lowest && holds(i)) lowest = i;
   }
 };
-
-inline constexpr std::size_t longest_light_loop = 2048;
 
 /// Where a build runs, and where its memory comes from.
 template <ExecutionSpace Exec>
@@ -82,30 +90,46 @@ struct Builder {
   /// loop of those, so the calling thread runs it.
   template <class F>
   void for_each_light(const char* label, std::size_t count, const F& f) const {
-    if constexpr (host_accessible<Exec>) {
-      if (count <= longest_light_loop) {
-        for (std::size_t i = 0; i < count; ++i) f(i);
-        return;
-      }
-    }
+    if constexpr (host_accessible<Exec>)
+      if (count <= longest_light_loop)
+        return run_here(label, exec, [&] {
+          for (std::size_t i = 0; i < count; ++i) f(i);
+        });
     for_each(label, count, f);
   }
 
-  /// The sum of `term(i)` over each i below `count`.
+  /// The sum of `term(i)` over each i below `count`. Here and below, a term takes nanoseconds.
   template <class F>
   std::size_t sum(const char* label, std::size_t count, const F& term) const {
-    std::size_t total = 0;
-    Kokkos::parallel_reduce(label, Range(exec, 0, count), AddTerm<F>{term}, total);
-    return total;
+    return reduce<Kokkos::Sum<std::size_t>>(label, count, AddTerm<F>{term});
+  }
+
+  /// The largest `term(i)`, or 0.
+  template <class F>
+  std::size_t largest(const char* label, std::size_t count, const F& term) const {
+    return reduce<Kokkos::Max<std::size_t>>(label, count, RaiseTo<F>{term});
   }
 
   /// The first i below `count` at which `holds(i)`, or else `count`.
   template <class F>
   std::size_t first_where(const char* label, std::size_t count, const F& holds) const {
-    std::size_t first = count;
-    Kokkos::parallel_reduce(label, Range(exec, 0, count), LowestWhere<F>{holds},
-                            Kokkos::Min<std::size_t>(first));
-    return std::min(first, count);
+    return std::min(count, reduce<Kokkos::Min<std::size_t>>(label, count, LowestWhere<F>{holds}));
+  }
+
+  template <class Reducer, class F>
+  std::size_t reduce(const char* label, std::size_t count, const F& step) const {
+    std::size_t result = 0;
+    const Reducer reducer(result);
+    reducer.init(result);
+    if constexpr (host_accessible<Exec>)
+      if (count <= longest_light_loop) {
+        run_here(label, exec, [&] {
+          for (std::size_t i = 0; i < count; ++i) step(i, result);
+        });
+        return result;
+      }
+    Kokkos::parallel_reduce(label, Range(exec, 0, count), step, reducer);
+    return result;
   }
 };
 

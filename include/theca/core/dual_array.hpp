@@ -30,6 +30,9 @@ void copy_bytes(const Exec& exec, void* to, const void* from, std::size_t bytes)
 /// access cheaper.
 void prefer_huge_pages(void* begin, std::size_t bytes);
 
+/// More than any machine has, so a larger size is a mistake.
+inline constexpr std::size_t most_bytes = std::size_t{1} << 47;
+
 /// The alignment that every Kokkos allocation has.
 inline constexpr std::size_t view_alignment = 64;
 
@@ -45,7 +48,7 @@ struct Bytes {
 };
 
 /// An uninitialized device array that becomes a DualView when the host first asks for it. Copies
-/// share. It also serves as a temporary: freeing it waits for the kernels that use it.
+/// share. Its memory is neither freed nor reused under a kernel that is still running.
 ///
 ///     const DualArray<float, Device> weights(exec, "theca::weights", count);
 ///     float* const on_device = weights.data();
@@ -55,6 +58,8 @@ class DualArray {
   using Exec = typename Device::execution_space;
   using Memory = typename Device::memory_space;
   using Dual = Kokkos::DualView<Stored*, Kokkos::Device<Exec, Memory>>;
+  /// On CPU backends the two halves are the same memory, which needs no DualView.
+  static constexpr bool is_one_half = host_accessible<Device>;
   static constexpr std::size_t slack = alignof(T) > view_alignment ? 1 : 0;
 
  public:
@@ -63,12 +68,10 @@ class DualArray {
   DualArray() = default;
 
   DualArray(const Exec& exec, const std::string& label, std::size_t size) : size_(size) {
-    constexpr std::size_t most_bytes = std::size_t{1} << 47;
     if (size > most_bytes / sizeof(T))
       fail(label, " would hold ", size, " elements of ", sizeof(T),
            " bytes, which is over the limit of 2^47 bytes. Check the sizes given.");
     if (size > 0) device_ = allocate<DeviceView>(label, size + slack, exec);
-    if constexpr (host_accessible<Device>) prefer_huge_pages(device_.data(), size * sizeof(T));
   }
 
   /// Shares a View's elements.
@@ -78,9 +81,9 @@ class DualArray {
 
   std::size_t size() const { return size_; }
 
-  /// The host's address is null until the first copy to it.
+  /// A GPU array's host address is null until the first copy to it.
   T* data(Side side = Side::device) const {
-    if (side == Side::device) return aligned(device_.data());
+    if (side == Side::device || is_one_half) return aligned(device_.data());
     return dual_ ? aligned(dual_->view_host().data()) : nullptr;
   }
 
@@ -100,20 +103,18 @@ class DualArray {
   }
 
   /// Whether another array or View refers to the device allocation, or none owns it.
-  bool is_shared() const {
-    const int own = !dual_ ? 1 : host_accessible<Device> ? 3 : 2;
-    return device_.use_count() != own;
-  }
+  bool is_shared() const { return device_.use_count() != (dual_ ? 2 : 1); }
 
-  bool has_host_half() const { return dual_.has_value(); }
+  bool has_host_half() const { return is_one_half || dual_; }
 
   /// The host's address, whether or not anything has been copied there.
   T* make_host_half() {
-    if (!dual_ && size_ > 0) dual_.emplace(device_, host_view());
+    if (!has_host_half() && size_ > 0)
+      dual_.emplace(device_, allocate<typename Dual::t_host>("theca::host_half", device_.size()));
     return data(Side::host);
   }
 
-  /// Queues a copy from the other side. On CPU backends the two halves are the same memory.
+  /// Queues a copy from the other side.
   void copy_to(Side side, const Exec& exec) {
     if (size_ == 0) return;
     make_host_half();
@@ -128,7 +129,10 @@ class DualArray {
   template <class View, class... Instance>
   static View allocate(const std::string& label, std::size_t size, const Instance&... exec) {
     try {
-      return View(Kokkos::view_alloc(exec..., Kokkos::WithoutInitializing, label), size);
+      const View view(Kokkos::view_alloc(exec..., Kokkos::WithoutInitializing, label), size);
+      if constexpr (host_accessible<typename View::device_type>)
+        prefer_huge_pages(view.data(), size * sizeof(T));
+      return view;
     } catch (const std::exception&) {
       fail(label, " needs ", size * sizeof(T), " bytes, which ", View::memory_space::name(),
            " memory does not have. Free some, or use a smaller input.");
@@ -138,13 +142,6 @@ class DualArray {
   static T* aligned(Stored* address) {
     const std::size_t gap = slack * (-reinterpret_cast<std::uintptr_t>(address) % alignof(T));
     return reinterpret_cast<T*>(reinterpret_cast<char*>(address) + gap);
-  }
-
-  typename Dual::t_host host_view() const {
-    if constexpr (host_accessible<Device>)
-      return device_;
-    else
-      return allocate<typename Dual::t_host>("theca::host_half", device_.size());
   }
 
   DeviceView device_;

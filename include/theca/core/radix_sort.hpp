@@ -1,5 +1,6 @@
 #pragma once
 
+#include <theca/core/builder.hpp>
 #include <theca/core/kokkos.hpp>
 
 #include <algorithm>
@@ -92,7 +93,7 @@ class RadixSorter {
     if constexpr (std::same_as<Exec, Kokkos::Cuda>) {
       std::size_t bytes = 0;
       cub_radix_sort(exec, pairs, spare, count, bits, nullptr, bytes);
-      void* const workspace = reserve(bytes / sizeof(std::size_t) + 1);
+      void* const workspace = reserve(exec, bytes / sizeof(std::size_t) + 1);
       return cub_radix_sort(exec, pairs, spare, count, bits, workspace, bytes);
     } else
 #endif
@@ -100,7 +101,7 @@ class RadixSorter {
       constexpr std::size_t least_stretch = 8192;
       const int widest = count < least_stretch ? 8 : 11;
       const auto chunks = std::clamp<std::size_t>(count / least_stretch, 1, exec.concurrency());
-      std::size_t* const cursors = reserve(chunks << widest);
+      std::size_t* const cursors = reserve(exec, chunks << widest);
       for (int left = (bits.end - bits.first + widest - 1) / widest; left > 0; --left) {
         const BitRange digit{bits.first, bits.first + (bits.end - bits.first) / left};
         sort_by_digit(exec, pairs, spare, count, digit, chunks, cursors);
@@ -112,16 +113,14 @@ class RadixSorter {
   }
 
  private:
-  using Workspace = Kokkos::View<std::size_t*, typename Device::memory_space>;
-
-  std::size_t* reserve(std::size_t words) {
+  std::size_t* reserve(const Exec& exec, std::size_t words) {
     if (workspace_.size() < words)
-      workspace_ = Workspace(
-          Kokkos::view_alloc(Kokkos::WithoutInitializing, "theca::radix_sort::workspace"), words);
+      workspace_ =
+          Builder<Exec>{exec}.template array<std::size_t>("theca::radix_sort::workspace", words);
     return workspace_.data();
   }
 
-  Workspace workspace_;
+  typename Builder<Exec>::template Array<std::size_t> workspace_;
 };
 
 }  // namespace theca::detail

@@ -1,10 +1,12 @@
 #pragma once
 
 #include <theca/core/bits.hpp>
+#include <theca/core/host_tasks.hpp>
 #include <theca/core/kokkos.hpp>
 #include <theca/core/mailbox.hpp>
 
 #include <algorithm>
+#include <atomic>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
@@ -15,6 +17,29 @@ namespace theca::detail {
 inline constexpr std::uint64_t scan_ceiling = std::uint64_t{1} << 53;
 
 KOKKOS_INLINE_FUNCTION std::uint64_t capped(std::uint64_t sum) { return min_of(sum, scan_ceiling); }
+
+/// A flag for each power of two, set if a scan's tile needed it to bound its sizes. Flags are only
+/// ever stored, so they can lie in a Mailbox.
+struct SizeBounds {
+  unsigned char needed[64];
+
+  KOKKOS_FUNCTION void record(std::uint64_t largest) {
+    if (largest <= 1) return;
+    unsigned char& flag = needed[64 - countl_zero(largest - 1)];
+#if THECA_GPU_PASS
+    flag = 1;
+#else
+    std::atomic_ref(flag).store(1, std::memory_order_relaxed);
+#endif
+  }
+
+  /// The least power of two that no size is over.
+  std::uint64_t bound() const {
+    unsigned power = 63;
+    while (power > 0 && !needed[power]) --power;
+    return std::uint64_t{1} << power;
+  }
+};
 
 /// The passes of a scan. Tiles are scanned apart, each leaving its sum in the entry that follows
 /// it; those entries are then scanned in place and added to the rest, so there is no workspace.
@@ -29,6 +54,7 @@ struct TiledScan {
   Offset* offsets;
   std::size_t count, tile, tiles;
   std::uint64_t* total;
+  SizeBounds* bounds;
 
   KOKKOS_FUNCTION std::size_t end_of(std::size_t t) const {
     return t + 1 < tiles ? (t + 1) * tile : count;
@@ -41,17 +67,18 @@ struct TiledScan {
 
   template <class SizeOf>
   void scan_tiles_by_threads(const Exec& exec, const SizeOf& size_of) const {
-    const TiledScan scan = *this;
-    Kokkos::parallel_for(
-        "theca::scan::tiles", Kokkos::RangePolicy<Exec>(exec, 0, tiles, Kokkos::ChunkSize(1)),
-        KOKKOS_LAMBDA(std::size_t t) {
-          std::uint64_t sum = 0;
-          for (std::size_t i = t * scan.tile, end = scan.end_of(t); i < end; ++i) {
-            sum = capped(sum + capped(size_of(i)));
-            scan.offsets[i + 1] = static_cast<Offset>(sum);
-          }
-          if (scan.tiles == 1) scan.finish(sum);
-        });
+    run_tasks("theca::scan::tiles", exec, tiles, [scan = *this, size_of](std::size_t t) {
+      Offset* const ends = scan.offsets + 1;
+      std::uint64_t sum = 0, largest = 0;
+      for (std::size_t i = t * scan.tile, end = scan.end_of(t); i < end; ++i) {
+        const std::uint64_t size = capped(size_of(i));
+        largest = max_of(largest, size);
+        sum = capped(sum + size);
+        ends[i] = static_cast<Offset>(sum);
+      }
+      if (scan.bounds) scan.bounds->record(largest);
+      if (scan.tiles == 1) scan.finish(sum);
+    });
   }
 
   template <class SizeOf>
@@ -67,8 +94,13 @@ struct TiledScan {
           const std::size_t first = team.league_rank() * scan.tile;
           const auto length = static_cast<unsigned>(scan.end_of(team.league_rank()) - first);
           const unsigned thread = team.team_rank();
+          std::uint64_t largest = 0;
           for (unsigned i = thread; i < scan.tile; i += team_size)
-            sums[i] = i < length ? capped(size_of(first + i)) : 0;
+            largest = max_of(largest, sums[i] = i < length ? capped(size_of(first + i)) : 0);
+          if (scan.bounds) {
+            team.team_reduce(Kokkos::Max<std::uint64_t>(largest));
+            if (thread == 0) scan.bounds->record(largest);
+          }
           team.team_barrier();
           const auto share = static_cast<unsigned>(scan.tile) / team_size;
           std::uint64_t* const mine = sums + thread * share;
@@ -99,12 +131,13 @@ struct TiledScan {
   }
 
   void join_tiles_by_threads(const Exec& exec) const {
-    const TiledScan scan = *this;
-    fence(exec, "theca::scan");
     scan_sums(0, tiles, 0);
-    Kokkos::parallel_for(
-        "theca::scan::add", Kokkos::RangePolicy<Exec>(exec, 1, tiles, Kokkos::ChunkSize(1)),
-        KOKKOS_LAMBDA(std::size_t t) { scan.add_to_tile(t, 0); });
+    // An addition takes a fraction of a nanosecond, so a task takes many tiles if they are small.
+    const std::size_t share = ceil_div(8 * longest_light_loop, tile);
+    run_tasks("theca::scan::add", exec, ceil_div(tiles - 1, share), [&](std::size_t task) {
+      const std::size_t first = 1 + task * share;
+      for (std::size_t t = first; t < min_of(first + share, tiles); ++t) add_to_tile(t, 0);
+    });
   }
 
   void join_tiles_by_teams(const Exec& exec) const {
@@ -132,22 +165,27 @@ struct TiledScan {
 /// Queues a scan: `offsets[i]` becomes the sum of `size_of(j)` over j < i, for i up to and
 /// including `count`. `size_of` is called once for each j and may read `offsets[j + 1]`, so sizes
 /// kept there are scanned in place. The sum, which must fit `Offset`, also goes to `*total`.
+/// `bounds`, if given, starts as zeros.
 template <ExecutionSpace Exec, class SizeOf, std::unsigned_integral Offset>
 void queue_scan(const Exec& exec, std::size_t count, const SizeOf& size_of, Offset* offsets,
-                std::uint64_t* total = nullptr) {
+                std::uint64_t* total = nullptr, SizeBounds* bounds = nullptr,
+                Cost cost = Cost::nanoseconds) {
   using Scan = TiledScan<Exec, Offset>;
   const auto tiled = [&](std::size_t tile) {
-    return Scan{offsets, count, tile, std::max<std::size_t>(1, ceil_div(count, tile)), total};
+    return Scan{offsets, count, tile, std::max<std::size_t>(1, ceil_div(count, tile)),
+                total,   bounds};
   };
   if constexpr (Scan::on_cpu) {
-    constexpr std::size_t least_tile = 512;
-    const Scan scan = tiled(std::max(least_tile, count / exec.concurrency() + 1));
+    const std::size_t least_tile = cost == Cost::nanoseconds ? longest_light_loop : 1;
+    const Scan scan = tiled(std::max(least_tile, ceil_div(count, exec.concurrency())));
     scan.scan_tiles_by_threads(exec, size_of);
     if (scan.tiles > 1) scan.join_tiles_by_threads(exec);
   } else {
     // Small tiles spread a scan of middling length, whose `size_of` may be slow, over the GPU.
     constexpr std::size_t large_tile = Scan::team_size * Scan::per_thread, long_scan = 1 << 19;
-    const Scan scan = tiled(count > large_tile && count < long_scan ? Scan::team_size : large_tile);
+    const bool is_short =
+        cost == Cost::nanoseconds && count > Scan::team_size && count <= large_tile;
+    const Scan scan = tiled(is_short || count >= long_scan ? large_tile : Scan::team_size);
     scan.scan_tiles_by_teams(exec, size_of);
     if (scan.tiles > 1) scan.join_tiles_by_teams(exec);
   }
@@ -155,8 +193,7 @@ void queue_scan(const Exec& exec, std::size_t count, const SizeOf& size_of, Offs
 
 /// Like `queue_scan`, but waits for the sum and returns it.
 ///
-///     const auto total = scan(exec, rows, KOKKOS_LAMBDA(std::size_t i) { return i % 3; },
-///     offsets);
+///     const auto total = scan(exec, rows, size_of_row, offsets);
 template <ExecutionSpace Exec, class SizeOf, std::unsigned_integral Offset>
 std::uint64_t scan(const Exec& exec, std::size_t count, const SizeOf& size_of, Offset* offsets) {
   Mailbox total;

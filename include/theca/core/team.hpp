@@ -2,6 +2,7 @@
 // Tile kernels written once: a block of warps on a GPU, one thread with a large tile on a CPU.
 
 #include <theca/core/bits.hpp>
+#include <theca/core/host_tasks.hpp>
 #include <theca/core/kokkos.hpp>
 
 #include <algorithm>
@@ -253,11 +254,8 @@ void launch_teams(const char* label, const Exec& exec, std::size_t teams, const 
                          Policy(exec, static_cast<int>(teams), Threads::size)
                              .set_scratch_size(0, Kokkos::PerTeam(Launch::scratch_bytes)),
                          Launch{kernel});
-  } else if (teams == 1) {
-    Launch{kernel}(std::size_t{0});  // without waking the other threads
   } else {
-    using Policy = Kokkos::RangePolicy<Exec, Kokkos::Schedule<Kokkos::Dynamic>>;
-    Kokkos::parallel_for(label, Policy(exec, 0, teams), Launch{kernel});
+    run_tasks(label, exec, teams, Launch{kernel});
   }
 }
 

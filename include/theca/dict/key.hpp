@@ -3,11 +3,11 @@
 
 #include <theca/core/bits.hpp>
 #include <theca/core/kokkos.hpp>
+#include <theca/core/word.hpp>
 
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
-#include <cstring>
 #include <type_traits>
 
 namespace theca {
@@ -56,37 +56,11 @@ constexpr bool check_entry_types() {
   return true;
 }
 
-/// The unsigned type of 32 or 64 bits that holds a T.
-template <class T>
-using WordFor = std::conditional_t<sizeof(T) <= 4, std::uint32_t, std::uint64_t>;
-
 template <class K>
 using Code = std::conditional_t<NumberKey<K>, WordFor<K>, std::uint64_t>;
 
 template <class Word>
 inline constexpr unsigned bits_in = 8 * sizeof(Word);
-
-/// A value of at most a word, in the word's first bytes.
-template <std::unsigned_integral Word, class V>
-KOKKOS_FORCEINLINE_FUNCTION Word to_word(const V& value) {
-  if constexpr (sizeof(V) == sizeof(Word)) {
-    return bit_cast<Word>(value);
-  } else {
-    const V aligned = value;
-    Word word = 0;
-    std::memcpy(&word, &aligned, sizeof(V));
-    return word;
-  }
-}
-
-template <class V, std::unsigned_integral Word>
-KOKKOS_FORCEINLINE_FUNCTION V from_word(Word word) {
-  struct {
-    unsigned char bytes[sizeof(V)];
-  } head;
-  std::memcpy(&head, &word, sizeof(V));
-  return bit_cast<V>(head);
-}
 
 /// A code in a word of another width. Its high bits, which decide where it goes, stay on top.
 template <std::unsigned_integral To, std::unsigned_integral From>

@@ -6,6 +6,7 @@
 #include <theca/core/kokkos.hpp>
 #include <theca/ragged/rows.hpp>
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 
@@ -31,10 +32,14 @@ struct Nesting<Ragged<T, Device>> {
 template <class T>
 using ValueOf = typename Nesting<T>::Value;
 
+inline constexpr std::size_t unknown_length = ~std::size_t{0};
+
 /// The rows of one level, for kernels: `offsets[rows]` is `elements`.
 struct RowIndex {
   const std::size_t* offsets;
   std::size_t rows, elements;
+  /// No row is longer. Algorithms take simpler ways when all rows are short.
+  std::size_t longest = unknown_length;
 
   KOKKOS_FUNCTION std::size_t length(std::size_t row) const {
     return offsets[row + 1] - offsets[row];
@@ -48,6 +53,7 @@ struct Offsets {
   using View = typename Array::DeviceView::const_type;
 
   Array array;
+  std::size_t longest = unknown_length;  // see RowIndex
   /// Owns adopted offsets, since a View of constants cannot become the array's own.
   View adopted = {};
 
@@ -76,7 +82,8 @@ struct RaggedContents {
 
   /// The rows that hold the values.
   RowIndex last_level() const {
-    return {levels.back().array.data(), levels.back().rows(), values.size()};
+    const Offsets<Device>& last = levels.back();
+    return {last.array.data(), last.rows(), values.size(), std::min(last.longest, values.size())};
   }
 
   template <class F>
@@ -85,7 +92,9 @@ struct RaggedContents {
     f(values, ArrayRole::writable);
   }
   template <class F>
-  void for_each_number(const F& /*f*/) {}
+  void for_each_number(const F& f) {
+    for (Offsets<Device>& level : levels) f(level.longest);
+  }
 };
 
 template <class T, KokkosDevice Device>

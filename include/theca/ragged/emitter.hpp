@@ -2,6 +2,7 @@
 
 #include <theca/core/kokkos.hpp>
 #include <theca/core/span.hpp>
+#include <theca/ragged/build/packer.hpp>
 #include <theca/ragged/build/piece_pool.hpp>
 #include <theca/ragged/contents.hpp>
 
@@ -9,6 +10,23 @@
 #include <new>
 
 namespace theca {
+namespace detail {
+
+/// Where the emitters of one outermost row write: at each of the levels below it, the place of its
+/// first entry and the number of its entries. The entries of the last level are the values.
+template <class Value>
+struct NestedRoom {
+  std::size_t* const* offsets;
+  const std::size_t *firsts, *sizes;
+  Value* values;
+  Packer<Value>* packer;
+
+  KOKKOS_FUNCTION NestedRoom below() const {
+    return {offsets + 1, firsts + 1, sizes + 1, values, packer};
+  }
+};
+
+}  // namespace detail
 
 /// What a builder gives to the callback of a row: `emit(x)` adds a value. Values for which there
 /// is no room are counted and dropped, so no callback can write outside its row.
@@ -17,21 +35,24 @@ namespace theca {
 template <class T>
 class Emitter {
  public:
-  /// Writes to `room`, and then to pieces from `more`, if there is one.
-  KOKKOS_FUNCTION explicit Emitter(Span<T> room = {}, detail::PieceStream<T>* more = nullptr)
-      : data_(room.data()), limit_(room.size()), more_(more) {}
+  /// Writes to `room`, and then to pieces from `more`, through `packer`, if there are those.
+  KOKKOS_FUNCTION explicit Emitter(Span<T> room = {}, detail::PieceStream<T>* more = nullptr,
+                                   detail::Packer<T>* packer = nullptr)
+      : data_(room.data()), limit_(room.size()), more_(more), packer_(packer) {}
+  KOKKOS_FUNCTION explicit Emitter(const detail::NestedRoom<T>& room)
+      : Emitter({room.values + room.firsts[0], room.sizes[0]}, nullptr, room.packer) {}
   // A copy would take values that its builder never sees.
   Emitter(const Emitter&) = delete;
   Emitter& operator=(const Emitter&) = delete;
 
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const T& value) {
-    if (more_ && count_ == limit_) {
-      const Span<T> piece = more_->next_piece();
-      data_ = piece.data();
-      first_ = count_;
-      limit_ += piece.size();
+    if (count_ < limit_ || take_more()) {
+      T* const place = data_ + (count_ - first_);
+      if (packer_)
+        packer_->store(place, value);
+      else
+        new (place) T(value);
     }
-    if (count_ < limit_) new (data_ + (count_ - first_)) T(value);
     ++count_;
   }
 
@@ -45,26 +66,20 @@ class Emitter {
   }
 
  private:
+  KOKKOS_FORCEINLINE_FUNCTION bool take_more() {
+    if (!more_ || count_ > limit_) return false;
+    const Span<T> piece = more_->next_piece();
+    data_ = piece.data();
+    first_ = count_;
+    limit_ += piece.size();
+    return !piece.empty();
+  }
+
   T* data_;
   std::size_t first_ = 0, count_ = 0, limit_;  // `data_` is for the values [first_, limit_)
   detail::PieceStream<T>* more_;
+  detail::Packer<T>* packer_;
 };
-
-namespace detail {
-
-/// Where the emitters of one outermost row write: at each of the levels below it, the place of its
-/// first entry and the number of its entries. The entries of the last level are the values.
-template <class Value>
-struct NestedRoom {
-  std::size_t* const* offsets;
-  const std::size_t *firsts, *sizes;
-  Value* values;
-
-  KOKKOS_FUNCTION NestedRoom below() const { return {offsets + 1, firsts + 1, sizes + 1, values}; }
-  KOKKOS_FUNCTION operator Span<Value>() const { return {values + firsts[0], sizes[0]}; }
-};
-
-}  // namespace detail
 
 /// The emitter of a row of rows: `row()` starts the next one and gives the emitter that fills it.
 ///
@@ -78,7 +93,7 @@ template <class T, class Device>
 class Emitter<Ragged<T, Device>> {
  public:
   KOKKOS_FUNCTION explicit Emitter(const detail::NestedRoom<detail::ValueOf<T>>& room)
-      : starts_({room.offsets[0] + room.firsts[0], room.sizes[0]}),
+      : starts_(Span<std::size_t>{room.offsets[0] + room.firsts[0], room.sizes[0]}),
         inner_(room.below()),
         inner_first_(room.firsts[1]) {}
 

@@ -12,6 +12,7 @@
 #include <theca/ragged/ragged.hpp>
 #include <theca/ragged/relation.hpp>
 
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <new>
@@ -42,19 +43,24 @@ struct Survivors {
 template <ExecutionSpace Exec, class Task>
 struct EachWord {
   using Team = detail::Team<Exec, 256>;
-  static constexpr unsigned per_warp = Team::on_gpu ? 4 : 256;
+  static constexpr unsigned per_gpu_warp = 4;
   struct Scratch {};
   std::size_t words;
   Task task;
+  std::size_t per_warp = per_gpu_warp;
 
   KOKKOS_FUNCTION void operator()(const Team& team, Scratch&) const {
-    const std::size_t first = (team.index * Team::warps + team.warp()) * per_warp;
+    const std::size_t count = Team::on_gpu ? per_gpu_warp : per_warp;
+    const std::size_t first = (team.index * Team::warps + team.warp()) * count;
     THECA_UNROLL
-    for (unsigned k = 0; k < per_warp; ++k)
+    for (std::size_t k = 0; k < count; ++k)
       if (first + k < words) task(team, (first + k) * Survivors::word_bits);
   }
 
-  void run(const char* label, const Exec& exec) const {
+  void run(const char* label, const Exec& exec, Cost cost) {
+    constexpr std::size_t light = longest_light_loop / Survivors::word_bits;
+    if (!Team::on_gpu)
+      per_warp = max_of(ceil_div(words, exec.concurrency()), cost == Cost::unknown ? 1 : light);
     launch_teams(label, exec, ceil_div(words, Team::warps * per_warp), *this);
   }
 };
@@ -74,6 +80,29 @@ struct MarkWord {
       word |= std::uint64_t{team.ballot(element < elements && keep(element))} << bit;
     }
     if (team.lane() == 0) survivors.word(first) = word;
+  }
+};
+
+/// Marks the first elements of some consecutive rows, with an atomic operation for each word.
+template <ExecutionSpace Exec>
+struct MarkFirsts {
+  using Team = detail::Team<Exec, 256>;
+  static constexpr std::size_t rows = Team::on_gpu ? 1 : longest_light_loop;
+  struct Scratch {};
+  Survivors survivors;
+  RowIndex index;
+
+  KOKKOS_FUNCTION void operator()(const Team& team, Scratch&) const {
+    const std::size_t group = team.index * Team::size + team.rank;
+    const std::size_t end = min_of((group + 1) * rows, index.rows);
+    std::uint64_t bits = 0;
+    for (std::size_t row = group * rows; row < end; ++row) {
+      const std::size_t first = index.offsets[row], next = index.offsets[row + 1];
+      if (next > first) bits |= Survivors::bit(first);
+      if (row + 1 < end && &survivors.word(next) == &survivors.word(first)) continue;
+      if (bits & ~survivors.word(first)) Kokkos::atomic_fetch_or(&survivors.word(first), bits);
+      bits = 0;
+    }
   }
 };
 
@@ -103,23 +132,21 @@ struct MoveWord {
 /// if `keep_firsts`. If that is all of them, it keeps its arrays.
 template <ExecutionSpace Exec, class T, KokkosDevice Device, class Keep>
 void keep_elements(const RaggedBuilder<Exec>& builder, Ragged<T, Device>& ragged, const Keep& keep,
-                   bool keep_firsts) {
+                   Cost cost, bool keep_firsts) {
   auto contents = Internals::read(ragged);
   const RowIndex index = contents.last_level();
   if (index.elements == 0) return;
   const std::size_t words = Survivors::words_for(index.elements);
-  const auto memory = builder.template part<std::size_t>("survivors", 2 * words + 1);
+  const auto memory =
+      builder.template temporary<std::size_t>("theca::filter::survivors", 2 * words + 1);
   const Survivors survivors{memory.data(), memory.data() + words};
 
   EachWord<Exec, MarkWord<Keep>>{words, {survivors, index.elements, keep}}.run(
-      "theca::filter::mark", builder.exec);
+      "theca::filter::mark", builder.exec, cost);
+  using Firsts = MarkFirsts<Exec>;
   if (keep_firsts)
-    builder.for_each(
-        "theca::filter::mark_firsts", index.rows, KOKKOS_LAMBDA(std::size_t row) {
-          const std::size_t first = index.offsets[row];
-          if (index.length(row) > 0 && !(survivors.word(first) & Survivors::bit(first)))
-            Kokkos::atomic_fetch_or(&survivors.word(first), Survivors::bit(first));
-        });
+    launch_teams("theca::filter::mark_firsts", builder.exec,
+                 ceil_div(index.rows, Firsts::Team::size * Firsts::rows), Firsts{survivors, index});
   const std::size_t kept = scan(
       builder.exec, words, KOKKOS_LAMBDA(std::size_t w) { return popcount(survivors.words[w]); },
       survivors.before);
@@ -128,12 +155,12 @@ void keep_elements(const RaggedBuilder<Exec>& builder, Ragged<T, Device>& ragged
   const auto offsets = builder.offsets(index.rows);
   const auto values = builder.template part<ValueOf<T>>("values", kept);
   std::size_t* const new_offsets = offsets.data();
-  builder.for_each(
+  builder.for_each_light(
       "theca::filter::offsets", index.rows + 1,
       KOKKOS_LAMBDA(std::size_t row) { new_offsets[row] = survivors.rank(index.offsets[row]); });
   EachWord<Exec, MoveWord<ValueOf<T>>>{words, {survivors, contents.values.data(), values.data()}}
-      .run("theca::filter::move", builder.exec);
-  contents.levels.back() = {offsets};
+      .run("theca::filter::move", builder.exec, Cost::nanoseconds);
+  contents.levels.back() = {offsets, index.longest};
   contents.values = values;
   Internals::replace(ragged, contents);
 }
@@ -169,12 +196,14 @@ void filter_rows(const detail::ExecOf<Device>& exec, Ragged<T, Device>& ragged, 
   const auto& contents = detail::Internals::read(ragged);
   const Value* const values = contents.values.data();
   if constexpr (detail::TakesValueAlone<Keep, const Value>) {
-    detail::keep_elements(builder, ragged, detail::AtElement<Value, Keep>{values, keep}, false);
+    detail::keep_elements(builder, ragged, detail::AtElement<Value, Keep>{values, keep},
+                          detail::Cost::unknown, false);
   } else {
-    const auto flags = builder.template part<bool>("flags", contents.values.size());
+    const auto flags =
+        builder.template temporary<bool>("theca::filter::flags", contents.values.size());
     detail::write_results(exec, contents.last_level(), values, flags.data(), keep);
     detail::keep_elements(builder, ragged, detail::AtElement<bool, detail::IsSet>{flags.data(), {}},
-                          false);
+                          detail::Cost::nanoseconds, false);
   }
 }
 
@@ -190,7 +219,8 @@ void unique_rows(const detail::ExecOf<Device>& exec, Ragged<T, Device>& ragged,
   const detail::RaggedBuilder<detail::ExecOf<Device>> builder(exec, ragged.label(), workspace);
   const detail::DiffersFromPrevious<detail::ValueOf<T>, Same> differs{
       detail::Internals::read(ragged).values.data(), equal};
-  detail::keep_elements(builder, ragged, differs, true);
+  const auto cost = std::same_as<Same, Equal> ? detail::Cost::nanoseconds : detail::Cost::unknown;
+  detail::keep_elements(builder, ragged, differs, cost, true);
 }
 
 template <class T, KokkosDevice Device, Relation<detail::ValueOf<T>> Same = Equal>

@@ -82,7 +82,8 @@ void require_columns_below(const Exec& exec, const Ragged<Ordinal, Device>& colu
       KOKKOS_LAMBDA(std::size_t row, std::size_t, std::size_t element) {
         const auto column = static_cast<std::size_t>(numbers[element]);
         if (column >= column_count) faults.record(0, row, column);
-      });
+      },
+      Cost::nanoseconds);
   if (const auto fault = slot.take(exec))
     fail("row ", fault->first, " of \"", columns.label(), "\" names column ",
          static_cast<std::int64_t>(fault->second), ", but there are ", column_count,

@@ -22,7 +22,7 @@ void require_same_shape(const Exec& exec, const A& first, const B& second) {
   if (a.offsets == b.offsets) return;
   ErrorSlot slot;
   const FaultRecorder faults = slot.recorder();
-  Builder<Exec>{exec}.for_each(
+  Builder<Exec>{exec}.for_each_light(
       "theca::compare_shapes", a.rows, KOKKOS_LAMBDA(std::size_t row) {
         if (a.length(row) != b.length(row)) faults.record(0, row, a.length(row), b.length(row));
       });

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <theca/core/builder.hpp>
-#include <theca/core/dual_array.hpp>
 #include <theca/core/dual_container.hpp>
 #include <theca/core/kokkos.hpp>
 #include <theca/ragged/ragged.hpp>
@@ -9,11 +8,12 @@
 #include <theca/ragged/same_shape.hpp>
 #include <theca/ragged/sort/long_rows.hpp>
 #include <theca/ragged/sort/order.hpp>
+#include <theca/ragged/sort/permute.hpp>
 #include <theca/ragged/sort/pieces.hpp>
 #include <theca/ragged/sort/plan.hpp>
+#include <theca/ragged/sort/short_rows.hpp>
 
 #include <cstddef>
-#include <new>
 
 namespace theca {
 namespace detail {
@@ -22,16 +22,15 @@ template <ExecutionSpace Exec, SortsDirectly Items>
 void sort_items(const Builder<Exec>& builder, const RowIndex& index, Items items) {
   using Plan = SortPlan<Exec, Items>;
   const Exec& exec = builder.exec;
-  const std::size_t longest =
-      index.elements <= Plan::tile ? index.elements : longest_row(exec, index);
+  const std::size_t longest = longest_row(builder, index, Plan::tile);
   if constexpr (Plan::Team::on_gpu)
     if (longest <= longest_tiny_row && index.elements <= index.rows * longest_tiny_row / 2)
       return sort_tiny_rows(builder, index, items);
   if (longest <= Plan::tile) return sort_pieces(exec, Plan{items, index});
 
   const auto spare = items.add_spare(builder, index.elements);
-  const auto tiles = builder.template array<LongRowTile>("theca::sort_rows::tiles",
-                                                         2 * index.elements / Plan::tile);
+  const auto tiles = builder.template temporary<LongRowTile>("theca::sort_rows::long_tiles",
+                                                             2 * index.elements / Plan::tile);
   const std::size_t tile_count = list_tiles<Plan>(exec, index, tiles.data());
   const Plan plan{items, index};
   sort_pieces(exec, plan);
@@ -39,30 +38,28 @@ void sort_items(const Builder<Exec>& builder, const RowIndex& index, Items items
     merge_round(builder, MergeRound<Plan>{plan, tiles.data(), round}, tile_count);
 }
 
-/// For large items: the numbers of the elements in sorted order, by which each array moves once.
-template <ExecutionSpace Exec, class Key, class Compare>
-DualArray<std::size_t, typename Exec::device_type> sorted_order(
-    const Builder<Exec>& builder, const RowIndex& index, const KeyItems<Key, Compare>& keys) {
-  auto numbers = builder.template array<std::size_t>("theca::sort_rows::order", index.elements);
-  std::size_t* const order = numbers.data();
-  builder.for_each(
-      "theca::sort_rows::number", index.elements, KOKKOS_LAMBDA(std::size_t i) { order[i] = i; });
-  sort_items(builder, index, KeyItems<std::size_t, ByKeyAt<Key, Compare>>{{order}, {{keys}}});
-  return numbers;
-}
+/// Unless rows are short, sorts the numbers of the elements, and then moves keys and any `values`.
+template <ExecutionSpace Exec, class Key, class Compare, class Value>
+void sort_large_items(const Builder<Exec>& builder, const RowIndex& index,
+                      const KeyItems<Key, Compare>& keys, Value* values) {
+  constexpr std::size_t item_bytes = sizeof(Key) + sizeof(Value);
+  constexpr std::size_t longest_inserted =
+      Team<Exec, 32>::on_gpu ? 4 : min_of<std::size_t>(64, 4096 / item_bytes);
+  if (index.longest <= longest_inserted) return insert_in_rows(builder, index, keys, values);
 
-/// Moves the element `order[i]` to i.
-template <ExecutionSpace Exec, class T>
-void permute(const Builder<Exec>& builder,
-             const DualArray<std::size_t, typename Exec::device_type>& order,
-             SortedArray<T> array) {
-  const auto spare = array.add_spare(builder, order.size());
-  const std::size_t* const source = order.data();
-  builder.for_each(
-      "theca::sort_rows::permute", order.size(),
-      KOKKOS_LAMBDA(std::size_t i) { new (array.spare + i) T(array.home[source[i]]); });
-  using Memory = typename Exec::memory_space;
-  copy_bytes<Memory, Memory>(builder.exec, array.home, array.spare, order.size() * sizeof(T));
+  const std::size_t count = index.elements;
+  const auto numbers =
+      builder.template temporary<std::size_t>("theca::sort_rows::sorted_order", count);
+  std::size_t* const order = numbers.data();
+  builder.for_each_light(
+      "theca::sort_rows::number", count, KOKKOS_LAMBDA(std::size_t i) { order[i] = i; });
+  sort_items(builder, index, KeyItems<std::size_t, ByKeyAt<Key, Compare>>{{order}, {{keys}}});
+  // One spare serves both arrays, so no allocation can fail between the two and part them.
+  const std::size_t half = max_of(Halves<Key>::bytes, values ? Halves<Value>::bytes : 0);
+  const auto spare = builder.template temporary<std::size_t>(
+      "theca::sort_rows::spare_array", ceil_div(count * half, sizeof(std::size_t)));
+  permute(builder, order, count, keys.keys.home, spare.data());
+  if (values) permute(builder, order, count, values, spare.data());
 }
 
 }  // namespace detail
@@ -79,7 +76,7 @@ void sort_rows(const detail::ExecOf<Device>& exec, Ragged<T, Device>& ragged,
   if constexpr (detail::SortsDirectly<detail::KeyItems<Key, Compare>>)
     detail::sort_items(builder, contents.last_level(), keys);
   else
-    detail::permute(builder, detail::sorted_order(builder, contents.last_level(), keys), keys.keys);
+    detail::sort_large_items(builder, contents.last_level(), keys, static_cast<Key*>(nullptr));
 }
 
 template <class T, KokkosDevice Device, Relation<detail::ValueOf<T>> Compare = Less>
@@ -102,10 +99,9 @@ void sort_rows_by_key(const detail::ExecOf<Device>& exec, Ragged<K, Device>& key
   if constexpr (detail::SortsDirectly<Items>) {
     detail::sort_items(builder, contents.last_level(), items);
   } else {
-    const auto order = detail::sorted_order(builder, contents.last_level(), items.keys);
-    detail::permute(builder, order, items.keys.keys);
-    if (static_cast<void*>(moved.data()) != contents.values.data())
-      detail::permute(builder, order, items.values);
+    const bool are_the_keys = static_cast<void*>(moved.data()) == contents.values.data();
+    detail::sort_large_items(builder, contents.last_level(), items.keys,
+                             are_the_keys ? nullptr : moved.data());
   }
 }
 

@@ -3,6 +3,8 @@
 
 #include <theca/core/bisect.hpp>
 #include <theca/core/bits.hpp>
+#include <theca/core/builder.hpp>
+#include <theca/core/host_tasks.hpp>
 #include <theca/core/kokkos.hpp>
 #include <theca/core/team.hpp>
 #include <theca/ragged/contents.hpp>
@@ -22,31 +24,58 @@ struct Stretches {
   RowIndex index;
   std::size_t length, count;
 
-  /// Several stretches for each group of `threads` that can run at once, none under `shortest`.
+  /// One stretch, of at least `shortest`, for each group of `threads` that can run at once. Once
+  /// those are long enough to pay for finding them, each group gets several, to even out the load.
   template <ExecutionSpace Exec>
   Stretches(const Exec& exec, const RowIndex& rows, unsigned threads, std::size_t shortest)
       : index(rows) {
     constexpr std::size_t waves = 4, longest = std::size_t{1} << 30;
+    constexpr std::size_t long_enough = host_accessible<Exec> ? 1 << 18 : 256;
     const std::size_t path = rows.rows + rows.elements;
-    const std::size_t groups = ceil_div(exec.concurrency(), threads);
-    length = std::clamp(ceil_div(path, groups * waves), shortest, longest);
+    const std::size_t even = ceil_div(path, ceil_div(exec.concurrency(), threads));
+    length =
+        std::clamp(std::max(std::min(even, long_enough), ceil_div(even, waves)), shortest, longest);
     count = ceil_div(path, length);
   }
 
+  KOKKOS_FUNCTION std::size_t distance_to(std::size_t stretch) const {
+    return min_of(stretch * length, index.rows + index.elements);
+  }
+  /// The distance along the path to the end of a row.
+  KOKKOS_FUNCTION std::size_t end_of(std::size_t row) const { return index.offsets[row + 1] + row; }
+
   KOKKOS_FUNCTION PathPoint start_of(std::size_t stretch) const {
-    const std::size_t distance = min_of(stretch * length, index.rows + index.elements);
-    const auto has_ended = [&](std::size_t row) { return index.offsets[row + 1] + row < distance; };
-    const std::size_t row = bisect(std::size_t{0}, index.rows, has_ended);
+    const std::size_t distance = distance_to(stretch);
+    if (stretch == 0) return {0, 0};
+    if (stretch == count) return {index.rows, index.elements};
+    const std::size_t row =
+        bisect(std::size_t{0}, index.rows, [&](std::size_t r) { return end_of(r) < distance; });
     return {row, distance - row};
   }
 
-  /// The start and the end of a stretch. All lanes of a warp call it, and search side by side.
+  /// The start and the end of a stretch. All lanes of a warp call it.
   template <class Team>
   KOKKOS_FUNCTION void find(const Team& team, std::size_t stretch, PathPoint& start,
                             PathPoint& end) const {
-    const PathPoint found = start_of(stretch + team.lane() % 2);
-    start = team.shuffle(found, 0);
-    end = Team::lanes > 1 ? team.shuffle(found, 1) : start_of(stretch + 1);
+    if constexpr (Team::on_gpu) {
+      // Each half of the warp searches for one point, with a probe for each lane.
+      constexpr unsigned probes = Team::lanes / 2;
+      const unsigned half = team.lane() / probes;
+      const std::size_t distance = distance_to(stretch + half);
+      std::size_t row = 0;
+      for (std::size_t left = index.rows; left > 0;) {
+        const std::size_t step = ceil_div(left, probes);
+        const std::size_t probe = row + (team.lane() % probes + 1) * step - 1;
+        const unsigned ended = team.ballot(probe < index.rows && end_of(probe) < distance);
+        row += step * popcount(ended >> half * probes & ((1U << probes) - 1));
+        left = step - 1;
+      }
+      start = team.shuffle(PathPoint{row, distance - row}, 0);
+      end = team.shuffle(PathPoint{row, distance - row}, probes);
+    } else {
+      start = start_of(stretch);
+      end = start_of(stretch + 1);
+    }
   }
 };
 
@@ -72,8 +101,10 @@ struct StretchKernel {
 };
 
 template <ExecutionSpace Exec>
-Stretches warp_stretches(const Exec& exec, const RowIndex& index) {
-  return {exec, index, WalkTeam<Exec>::lanes, WalkTeam<Exec>::on_gpu ? 256U : 4096U};
+Stretches warp_stretches(const Exec& exec, const RowIndex& index, Cost cost) {
+  using Team = WalkTeam<Exec>;
+  const bool stays_on_one_thread = !Team::on_gpu && cost == Cost::nanoseconds;
+  return {exec, index, Team::lanes, stays_on_one_thread ? 2 * longest_light_loop : Team::lanes};
 }
 
 template <ExecutionSpace Exec, class Task>
@@ -93,8 +124,31 @@ struct VisitEach {
     return index.offsets[min_of(row + 1, index.rows)];
   }
 
+  KOKKOS_FUNCTION void visit(std::size_t row, std::size_t first, std::size_t end) const {
+    const std::size_t begin = index.offsets[row];
+    for (std::size_t element = first; element < end; ++element) f(row, element - begin, element);
+  }
+
+  /// One whole row.
+  KOKKOS_FUNCTION void operator()(std::size_t row) const {
+    visit(row, index.offsets[row], index.offsets[row + 1]);
+  }
+
   template <class Team>
   KOKKOS_FUNCTION void run(const Team& team, std::size_t, PathPoint start, PathPoint end) const {
+    if constexpr (Team::on_gpu) {
+      run_together(team, start, end);
+    } else {
+      for (std::size_t row = start.row, element = start.element; element < end.element; ++row) {
+        const std::size_t stop = min_of(index.offsets[row + 1], end.element);
+        visit(row, element, stop);
+        element = stop;
+      }
+    }
+  }
+
+  template <class Team>
+  KOKKOS_FUNCTION void run_together(const Team& team, PathPoint start, PathPoint end) const {
     constexpr unsigned lanes = Team::lanes;
     const unsigned lane = team.lane();
     std::size_t row = start.row, element = start.element;
@@ -121,8 +175,13 @@ struct VisitEach {
 
 /// Queues `f(row, position, element)` for every element.
 template <ExecutionSpace Exec, class F>
-void visit_elements(const char* label, const Exec& exec, const RowIndex& index, const F& f) {
-  run_stretches(label, exec, warp_stretches(exec, index), VisitEach<F>{index, f});
+void visit_elements(const char* label, const Exec& exec, const RowIndex& index, const F& f,
+                    Cost cost = Cost::unknown) {
+  const VisitEach<F> each{index, f};
+  // Threads that take a row of a few elements each already touch neighbouring memory.
+  if constexpr (WalkTeam<Exec>::on_gpu)
+    if (index.longest <= 4) return Builder<Exec>{exec}.for_each(label, index.rows, each);
+  run_stretches(label, exec, warp_stretches(exec, index, cost), each);
 }
 
 }  // namespace theca::detail

@@ -27,27 +27,39 @@ concept ContiguousView =
 template <class View>
 concept OffsetView = ContiguousView<View> && std::integral<typename View::value_type>;
 
-/// Throws unless the offsets of `rows` rows run from 0 to `elements` without going down.
+/// Throws unless the offsets of `rows` rows run from 0 to `elements` without going down. Gives the
+/// length of the longest row.
 template <ExecutionSpace Exec, std::integral Offset>
-void check_offsets(const RaggedBuilder<Exec>& builder, const Offset* offsets, std::size_t rows,
-                   std::size_t elements, const char* what) {
+std::size_t check_offsets(const RaggedBuilder<Exec>& builder, const Offset* offsets,
+                          std::size_t rows, std::size_t elements, const char* what) {
+  const bool has_rows = rows > 0;
+  const std::size_t longest = builder.largest(
+      "theca::adopt_ragged::check", has_rows ? rows : 1, KOKKOS_LAMBDA(std::size_t row) {
+        const auto first = static_cast<std::size_t>(offsets[row]),
+                   end = static_cast<std::size_t>(offsets[row + has_rows]);
+        const bool is_wrong =
+            end < first ||
+            (row == 0 && (first != 0 || static_cast<std::size_t>(offsets[rows]) != elements));
+        return is_wrong ? unknown_length : end - first;
+      });
+  if (longest <= elements) return longest;
+
   constexpr std::uint64_t wrong_end = 0, going_down = 1;
   ErrorSlot slot;
   const FaultRecorder faults = slot.recorder();
   builder.for_each(
-      "theca::adopt_ragged::check", rows + 1, KOKKOS_LAMBDA(std::size_t i) {
+      "theca::adopt_ragged::find_fault", rows + 1, KOKKOS_LAMBDA(std::size_t i) {
         const auto offset = static_cast<std::size_t>(offsets[i]);
         if (i > 0 && offsets[i] < offsets[i - 1])
           faults.record(going_down, i, offset, offsets[i - 1]);
         if ((i == 0 && offset != 0) || (i == rows && offset != elements))
           faults.record(wrong_end, i, offset);
       });
-  const auto fault = slot.take(builder.exec);
-  if (!fault) return;
-  const auto found = text("offset ", fault->first, " of \"", builder.label, "\" is ",
-                          static_cast<std::int64_t>(fault->second));
-  if (fault->code == going_down)
-    fail(found, ", below the ", static_cast<std::int64_t>(fault->third),
+  const Fault fault = slot.take(builder.exec).value_or(Fault());
+  const auto found = text("offset ", fault.first, " of \"", builder.label, "\" is ",
+                          static_cast<std::int64_t>(fault.second));
+  if (fault.code == going_down)
+    fail(found, ", below the ", static_cast<std::int64_t>(fault.third),
          " before it. Offsets must not go down.");
   fail(found, ". The first must be 0, and the last the number of ", what, ", ", elements, ".");
 }
@@ -63,13 +75,13 @@ Offsets<typename Exec::device_type> adopt_offsets(const RaggedBuilder<Exec>& bui
     fail("\"", builder.label, "\" was given ", elements, " ", what,
          " but no offsets. Give one for each row and one for the end.");
   if (view.size() == 0) return {builder.template zeros<std::size_t>("theca::no_rows", 1)};
-  check_offsets(builder, view.data(), view.size() - 1, elements, what);
+  const std::size_t longest = check_offsets(builder, view.data(), view.size() - 1, elements, what);
   if constexpr (std::same_as<typename View::non_const_value_type, std::size_t>) {
     using Array = DualArray<std::size_t, typename Exec::device_type>;
     const typename Array::DeviceView unowned(const_cast<std::size_t*>(view.data()), view.size());
-    return {Array(unowned), view};
+    return {Array(unowned), longest, view};
   } else {
-    return {builder.template converted<std::size_t>(view.data(), view.size())};
+    return {builder.template converted<std::size_t>(view.data(), view.size()), longest};
   }
 }
 

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <theca/core/bits.hpp>
 #include <theca/core/builder.hpp>
 #include <theca/core/dual_array.hpp>
 #include <theca/core/error.hpp>
@@ -9,8 +8,8 @@
 #include <theca/core/kokkos.hpp>
 #include <theca/core/lease.hpp>
 #include <theca/ragged/build/allocate.hpp>
-#include <theca/ragged/build/by_element.hpp>
 #include <theca/ragged/ragged.hpp>
+#include <theca/ragged/walk.hpp>
 
 #include <concepts>
 #include <cstddef>
@@ -24,9 +23,46 @@
 namespace theca {
 namespace detail {
 
-struct SameSize {
-  std::size_t size;
-  KOKKOS_FUNCTION std::size_t operator()(std::size_t) const { return size; }
+template <class Capacity>
+concept RowCapacity = SizesRow<Capacity> || std::integral<Capacity>;
+
+/// Where the rows of an Appender lie. With one capacity for all there are no offsets to look up.
+struct RowRooms {
+  const std::size_t* offsets;
+  std::size_t rows, capacity;
+
+  KOKKOS_FUNCTION std::size_t start(std::size_t row) const {
+    return offsets ? offsets[row] : row * capacity;
+  }
+  KOKKOS_FUNCTION std::size_t room(std::size_t row) const { return start(row + 1) - start(row); }
+};
+
+enum class AppendFault : std::uint8_t { no_such_row, full };
+
+/// The values that a row has taken. One that had no room for all is a fault if `needs_all`.
+struct AcceptedCount {
+  RowRooms rooms;
+  const std::size_t* counts;
+  FaultRecorder faults;
+  bool needs_all;
+
+  KOKKOS_FUNCTION std::size_t operator()(std::size_t row) const {
+    if (counts[row] <= rooms.room(row)) return counts[row];
+    if (needs_all) faults.record(AppendFault::full, row, counts[row], rooms.room(row));
+    return rooms.room(row);
+  }
+};
+
+template <class T>
+struct CopyAppended {
+  RowRooms rooms;
+  const T* from;
+  T* to;
+
+  KOKKOS_FUNCTION void operator()(std::size_t row, std::size_t position,
+                                  std::size_t element) const {
+    new (to + element) T(from[rooms.start(row) + position]);
+  }
 };
 
 }  // namespace detail
@@ -37,18 +73,19 @@ class AppenderView {
  public:
   AppenderView() = default;
 
-  KOKKOS_FUNCTION std::size_t size() const { return index_.rows; }
+  KOKKOS_FUNCTION std::size_t size() const { return rooms_.rows; }
 
   /// Adds a value to a row, from any thread. Gives false if the row is full or does not exist,
   /// which `Appender::compact` then reports.
   KOKKOS_FUNCTION bool append(std::size_t row, const T& value) const {
-    if (row >= index_.rows) {
-      faults_.record(0, row);
+    if (row >= rooms_.rows) {
+      faults_.record(detail::AppendFault::no_such_row, row);
       return false;
     }
-    const std::size_t element = Kokkos::atomic_fetch_add(cursors_ + row, std::size_t{1});
-    if (element >= index_.offsets[row + 1]) return false;
-    new (values_ + element) T(value);
+    const std::size_t start = rooms_.start(row), room = rooms_.room(row);
+    const std::size_t position = Kokkos::atomic_fetch_add(counts_ + row, std::size_t{1});
+    if (position >= room) return false;
+    new (values_ + start + position) T(value);
     return true;
   }
 
@@ -56,8 +93,8 @@ class AppenderView {
   template <class, KokkosDevice>
   friend class Appender;
 
-  detail::RowIndex index_{};  // of the capacities
-  std::size_t* cursors_ = nullptr;
+  detail::RowRooms rooms_{};
+  std::size_t* counts_ = nullptr;
   T* values_ = nullptr;
   detail::FaultRecorder faults_;
   detail::Lease lease_;
@@ -75,33 +112,39 @@ class Appender {
   using execution_space = typename Device::execution_space;
 
   /// `capacity` is one integer for all rows, or a callback that gives that of a row.
-  template <class Capacity>
-    requires SizesRow<Capacity> || std::integral<Capacity>
+  template <detail::RowCapacity Capacity>
   Appender(const execution_space& exec, const std::string& label, std::size_t rows,
            const Capacity& capacity)
       : state_(detail::share_until_finalize(new State(label))) {
     const detail::RaggedBuilder<execution_space> builder(exec, label, nullptr);
-    state_->offsets = builder.offsets(rows);
-    if constexpr (std::integral<Capacity>)
-      state_->index =
-          builder.scan_sizes(state_->offsets, detail::SameSize{static_cast<std::size_t>(capacity)});
-    else
-      state_->index = builder.scan_sizes(state_->offsets, capacity);
-    state_->cursors = builder.template part<std::size_t>("cursors", rows);
-    state_->values = builder.template part<T>("appended", state_->index.elements);
+    builder.require_rows(rows);
+    std::size_t room = 0;
+    if constexpr (std::integral<Capacity>) {
+      const auto each = static_cast<std::size_t>(capacity);
+      if (each > detail::most_in_ragged)
+        detail::fail("the rows of \"", label, "\" were given the size ",
+                     static_cast<std::int64_t>(each), ". Give a capacity from 0 to 2^44.");
+      state_->rooms = {nullptr, rows, each};
+      room = rows > 0 && each > detail::scan_ceiling / rows ? detail::scan_ceiling : rows * each;
+    } else {
+      state_->offsets = builder.offsets(rows);
+      room = builder.scan_sizes(state_->offsets, capacity).elements;
+      state_->rooms = {state_->offsets.data(), rows, 0};
+    }
+    state_->counts = builder.template part<std::size_t>("counts", rows);
+    state_->values = builder.template part<T>("appended", room);
     clear(exec);
   }
-  template <class Capacity>
-    requires SizesRow<Capacity> || std::integral<Capacity>
+  template <detail::RowCapacity Capacity>
   Appender(const std::string& label, std::size_t rows, const Capacity& capacity)
       : Appender(execution_space(), label, rows, capacity) {}
 
-  std::size_t size() const { return state_->index.rows; }
+  std::size_t size() const { return state_->rooms.rows; }
 
   AppenderView<T> view_device() const {
     AppenderView<T> view;
-    view.index_ = state_->index;
-    view.cursors_ = state_->cursors.data();
+    view.rooms_ = state_->rooms;
+    view.counts_ = state_->counts.data();
     view.values_ = state_->values.data();
     view.faults_ = state_->slot.recorder();
     view.lease_ = detail::Lease(std::make_shared<detail::Loan>(state_));
@@ -110,9 +153,7 @@ class Appender {
 
   /// Empties every row.
   void clear(const execution_space& exec = {}) {
-    using Memory = typename Device::memory_space;
-    detail::copy_bytes<Memory, Memory>(exec, state_->cursors.data(), state_->offsets.data(),
-                                       size() * sizeof(std::size_t));
+    detail::Builder<execution_space>{exec}.clear(state_->counts);
     state_->slot.take(exec);
     state_->stray_row.reset();
   }
@@ -120,24 +161,7 @@ class Appender {
   /// A copy of what has been appended, without padding. The order within a row is that in which
   /// the threads arrived. Throws if an append has failed since the last `clear`.
   Ragged<T, Device> compact(const execution_space& exec, Workspace* workspace = nullptr) const {
-    const detail::RowIndex room = state_->index;
-    const std::size_t* const cursors = state_->cursors.data();
-    if (const auto fault = state_->slot.take(exec)) state_->stray_row = fault->first;
-    if (state_->stray_row)
-      detail::fail("a kernel appended to row ", static_cast<std::int64_t>(*state_->stray_row),
-                   " of \"", state_->label, "\", which has ", room.rows,
-                   " rows. Check the row numbers.");
-    const detail::FaultRecorder faults = state_->slot.recorder();
-    detail::Builder<execution_space>{exec}.for_each(
-        "theca::Appender::check", room.rows, KOKKOS_LAMBDA(std::size_t row) {
-          const std::size_t count = cursors[row] - room.offsets[row];
-          if (count > room.length(row)) faults.record(0, row, count, room.length(row));
-        });
-    if (const auto fault = state_->slot.take(exec))
-      detail::fail(fault->second, " values were appended to row ", fault->first, " of \"",
-                   state_->label, "\", whose capacity is ", fault->third,
-                   ". Give it a larger one, or call compact_accepted for the values that fit.");
-    return compact_accepted(exec, workspace);
+    return gather(exec, workspace, true);
   }
   Ragged<T, Device> compact(Workspace* workspace = nullptr) const {
     return compact(execution_space(), workspace);
@@ -146,22 +170,40 @@ class Appender {
   /// The same, for callers that have dealt with the appends that failed.
   Ragged<T, Device> compact_accepted(const execution_space& exec,
                                      Workspace* workspace = nullptr) const {
-    const detail::RowIndex room = state_->index;
-    const std::size_t* const cursors = state_->cursors.data();
-    const T* const appended = state_->values.data();
-    const auto size_of = KOKKOS_LAMBDA(std::size_t row) {
-      return detail::min_of(cursors[row] - room.offsets[row], room.length(row));
-    };
-    const auto value_of = KOKKOS_LAMBDA(std::size_t row, std::size_t position) {
-      return appended[room.offsets[row] + position];
-    };
-    return make_ragged<T>(exec, state_->label, room.rows, size_of, value_of, workspace);
+    return gather(exec, workspace, false);
   }
   Ragged<T, Device> compact_accepted(Workspace* workspace = nullptr) const {
     return compact_accepted(execution_space(), workspace);
   }
 
  private:
+  Ragged<T, Device> gather(const execution_space& exec, Workspace* workspace,
+                           bool needs_all) const {
+    const detail::RaggedBuilder<execution_space> builder(exec, state_->label, workspace);
+    const auto offsets = builder.offsets(size());
+    const detail::RowIndex index =
+        builder.scan_sizes(offsets, detail::AcceptedCount{state_->rooms, state_->counts.data(),
+                                                          state_->slot.recorder(), needs_all});
+    // A row that does not exist leaves no other trace, so it is remembered until `clear`.
+    const auto fault = state_->slot.take(exec);
+    if (fault && detail::AppendFault(fault->code) == detail::AppendFault::no_such_row)
+      state_->stray_row = fault->first;
+    if (needs_all && state_->stray_row)
+      detail::fail("a kernel appended to row ", static_cast<std::int64_t>(*state_->stray_row),
+                   " of \"", state_->label, "\", which has ", size(),
+                   " rows. Check the row numbers.");
+    if (needs_all && fault)
+      detail::fail(fault->second, " values were appended to row ", fault->first, " of \"",
+                   state_->label, "\", whose capacity is ", fault->third,
+                   ". Give it a larger one, or call compact_accepted for the values that fit.");
+    const auto values = builder.template part<T>("values", index.elements);
+    detail::visit_elements(
+        "theca::Appender::compact", exec, index,
+        detail::CopyAppended<T>{state_->rooms, state_->values.data(), values.data()},
+        detail::Cost::nanoseconds);
+    return builder.finish(offsets, values, index.longest);
+  }
+
   struct State {
     explicit State(std::string name) : label(std::move(name)) {}
     // A kernel may have taken an earlier view since the last wait, so the slot must wait again.
@@ -170,8 +212,8 @@ class Appender {
     std::string label;
     detail::ErrorSlot slot;
     std::optional<std::size_t> stray_row;
-    detail::RowIndex index = {};
-    detail::DualArray<std::size_t, Device> offsets, cursors;
+    detail::RowRooms rooms = {};
+    detail::DualArray<std::size_t, Device> offsets, counts;
     detail::DualArray<T, Device> values;
   };
 

@@ -3,6 +3,7 @@
 #include <theca/core/builder.hpp>
 #include <theca/core/kokkos.hpp>
 #include <theca/ragged/build/allocate.hpp>
+#include <theca/ragged/build/mistakes.hpp>
 #include <theca/ragged/ragged.hpp>
 #include <theca/ragged/walk.hpp>
 
@@ -35,7 +36,7 @@ detail::RaggedOn<T, Exec> make_ragged(const Exec& exec, const std::string& label
       KOKKOS_LAMBDA(std::size_t row, std::size_t position, std::size_t element) {
         new (to + element) T(value_of(row, position));
       });
-  return builder.finish(offsets, values);
+  return builder.finish(offsets, values, index.longest);
 }
 
 template <class T, SizesRow SizeOf, GivesValue<T> ValueOfElement>

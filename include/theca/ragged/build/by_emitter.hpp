@@ -7,6 +7,7 @@
 #include <theca/ragged/build/allocate.hpp>
 #include <theca/ragged/build/emit_nested.hpp>
 #include <theca/ragged/build/emit_rows.hpp>
+#include <theca/ragged/build/mistakes.hpp>
 #include <theca/ragged/emitter.hpp>
 #include <theca/ragged/ragged.hpp>
 
@@ -23,14 +24,16 @@ ContentsOf<T, typename Exec::device_type> emit_flat(const RaggedBuilder<Exec>& b
                                                     FaultRecorder faults) {
   const auto offsets = builder.offsets(rows);
   const RowIndex index = builder.scan_sizes(
-      offsets, KOKKOS_LAMBDA(std::size_t row) {
+      offsets,
+      KOKKOS_LAMBDA(std::size_t row) {
         Emitter<T> counter;
         f(row, counter);
         return counter.count();
-      });
+      },
+      Cost::unknown);
   const auto values = builder.template part<T>("values", index.elements);
   emit_rows(builder, EmitRow<T, F>{index, values.data(), f, faults});
-  return {{{{offsets}}}, values};
+  return {{{{offsets, index.longest}}}, values};
 }
 
 }  // namespace detail

@@ -4,6 +4,7 @@
 #include <theca/core/dual_array.hpp>
 #include <theca/core/error_slot.hpp>
 #include <theca/core/kokkos.hpp>
+#include <theca/core/team.hpp>
 #include <theca/ragged/build/allocate.hpp>
 #include <theca/ragged/contents.hpp>
 #include <theca/ragged/emitter.hpp>
@@ -14,7 +15,7 @@
 namespace theca::detail {
 
 /// Calls `f` for an outermost row. The code of a fault is the level whose count differed.
-template <class T, class F>
+template <class T, class F, bool Packs>
 struct EmitNested {
   static constexpr int depth = Nesting<T>::depth;
 
@@ -27,8 +28,10 @@ struct EmitNested {
 
   KOKKOS_FUNCTION void run(std::size_t row, const std::size_t* starts, const std::size_t* sizes,
                            std::size_t* counts) const {
-    Emitter<T> emit({inner_offsets, starts, sizes, values});
+    Packer<ValueOf<T>> packer;
+    Emitter<T> emit({inner_offsets, starts, sizes, values, Packs ? &packer : nullptr});
     f(row, emit);
+    packer.flush();
     emit.count_levels(counts);
   }
 
@@ -63,10 +66,12 @@ ContentsOf<T, typename Exec::device_type> emit_nested(const RaggedBuilder<Exec>&
                                                       std::size_t rows, const F& f,
                                                       FaultRecorder faults) {
   constexpr int depth = Nesting<T>::depth;
-  EmitNested<T, F> emit{f, faults};
+  EmitNested<T, F, Team<Exec, 32>::on_gpu> emit{f, faults};
   std::array<DualArray<std::size_t, typename Exec::device_type>, depth> firsts;
   for (int level = 0; level < depth; ++level) {
-    firsts[level] = builder.offsets(rows);
+    firsts[level] = level == 0 ? builder.offsets(rows)
+                               : builder.template temporary<std::size_t>(
+                                     "theca::make_ragged::firsts", rows + 1);
     emit.firsts[level] = firsts[level].data();
   }
   builder.for_each(

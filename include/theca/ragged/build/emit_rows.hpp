@@ -23,19 +23,21 @@ struct EmitRow {
   F f;
   FaultRecorder faults;
 
-  KOKKOS_FORCEINLINE_FUNCTION void into(Span<T> room, std::size_t row) const {
-    Emitter<T> emit(room);
+  KOKKOS_FORCEINLINE_FUNCTION void into(Span<T> room, std::size_t row,
+                                        Packer<T>* packer = nullptr) const {
+    Emitter<T> emit(room, nullptr, packer);
     f(row, emit);
     if (emit.count() != room.size()) faults.record(0, row, room.size(), emit.count());
   }
 
-  KOKKOS_FUNCTION void operator()(std::size_t row) const {
-    into({values + index.offsets[row], index.length(row)}, row);
+  KOKKOS_FUNCTION void operator()(std::size_t row, Packer<T>* packer = nullptr) const {
+    into({values + index.offsets[row], index.length(row)}, row, packer);
   }
 };
 
 /// On a GPU, threads that write rows of their own scatter their stores. So a warp emits into
-/// scratch, as many rows at a time as fit there, and writes them out together.
+/// scratch, as many rows at a time as fit there, and writes them out together. Longer rows go
+/// through a Packer.
 template <ExecutionSpace Exec, class T, class F>
 struct EmitThroughScratch {
   using Team = detail::Team<Exec, 128>;
@@ -62,7 +64,9 @@ struct EmitThroughScratch {
       const bool fits = waiting && !is_long && end - base <= capacity;
       const unsigned fitting = popcount(team.ballot(fits));
       if (fitting == 0) {
-        if (waiting && row < index.rows) emit(row);
+        Packer<T> packer;
+        if (waiting && row < index.rows) emit(row, &packer);
+        packer.flush();
         return;
       }
       if (fits && row < index.rows)
@@ -79,16 +83,19 @@ struct EmitThroughScratch {
   }
 };
 
+inline constexpr std::size_t least_staged_rows = 2048;
+
 template <ExecutionSpace Exec, class T, class F>
 void emit_rows(const Builder<Exec>& builder, const EmitRow<T, F>& emit) {
   constexpr const char* label = "theca::make_ragged::emit";
-  // Larger values fill whole sectors of memory without help.
+  // Larger values fill whole sectors of memory without help, and few threads do not saturate it.
   if constexpr (Team<Exec, 128>::on_gpu && sizeof(T) <= 32) {
     using Kernel = EmitThroughScratch<Exec, T, F>;
-    launch_teams(label, builder.exec, ceil_div(emit.index.rows, Kernel::Team::size), Kernel{emit});
-  } else {
-    builder.for_each(label, emit.index.rows, emit);
+    if (emit.index.rows >= least_staged_rows)
+      return launch_teams(label, builder.exec, ceil_div(emit.index.rows, Kernel::Team::size),
+                          Kernel{emit});
   }
+  builder.for_each(label, emit.index.rows, emit);
 }
 
 }  // namespace theca::detail

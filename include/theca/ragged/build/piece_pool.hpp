@@ -14,13 +14,14 @@ struct PieceOwner {
   std::uint32_t stream, rank;
 };
 
-/// Pieces of one size, which threads take as they need them.
+/// Pieces of one size. Each stream starts with the piece of its own number, and takes more as it
+/// needs them.
 template <class T>
 struct PiecePool {
   T* values;
   PieceOwner* owners;
-  std::size_t* taken;
-  std::size_t pieces, piece_size;
+  std::size_t* taken;  // after the first ones
+  std::size_t streams, pieces, piece_size;
 };
 
 /// The pieces that one thread has filled, in order.
@@ -30,16 +31,21 @@ class PieceStream {
   KOKKOS_FUNCTION PieceStream(const PiecePool<T>& pool, std::uint32_t stream)
       : pool_(pool), owner_{stream, 0} {}
 
+  KOKKOS_FUNCTION Span<T> first_piece() { return take(owner_.stream); }
+
   /// Empty once the pool is.
   KOKKOS_FUNCTION Span<T> next_piece() {
-    const std::size_t piece = Kokkos::atomic_fetch_add(pool_.taken, std::size_t{1});
+    return take(pool_.streams + Kokkos::atomic_fetch_add(pool_.taken, std::size_t{1}));
+  }
+
+ private:
+  KOKKOS_FUNCTION Span<T> take(std::size_t piece) {
     if (piece >= pool_.pieces) return {};
     pool_.owners[piece] = owner_;
     ++owner_.rank;
     return {pool_.values + piece * pool_.piece_size, pool_.piece_size};
   }
 
- private:
   PiecePool<T> pool_;
   PieceOwner owner_;
 };

@@ -7,6 +7,7 @@
 #include <theca/core/span.hpp>
 #include <theca/core/team.hpp>
 #include <theca/ragged/build/allocate.hpp>
+#include <theca/ragged/build/mistakes.hpp>
 #include <theca/ragged/build/piece_pool.hpp>
 #include <theca/ragged/emitter.hpp>
 #include <theca/ragged/ragged.hpp>
@@ -34,19 +35,22 @@ struct SinglePass {
   }
 
   template <class F>
-  KOKKOS_FUNCTION void emit_stream(std::size_t stream, const F& f) const {
+  KOKKOS_FUNCTION void emit_stream(std::size_t stream, const F& f, bool packs) const {
     PieceStream<T> pieces(pool, static_cast<std::uint32_t>(stream));
-    Span<T> room;
+    Span<T> room = pieces.first_piece();
+    Packer<T> packer;
     for (std::size_t row = first_row(stream); row < first_row(stream + 1); ++row) {
-      Emitter<T> emit(room, &pieces);
+      Emitter<T> emit(room, &pieces, packs ? &packer : nullptr);
       f(row, emit);
       offsets[row + 1] = emit.count();
       room = emit.unused();
     }
+    packer.flush();
   }
 };
 
-/// A warp copies each piece to its place.
+/// Copies the pieces to their places: a GPU's warp takes one piece, and a CPU's thread those of one
+/// stream, which it is likely to have in its cache.
 template <ExecutionSpace Exec, class T>
 struct PlacePieces {
   using Team = detail::Team<Exec, 256>;
@@ -55,16 +59,26 @@ struct PlacePieces {
   T* values;
 
   KOKKOS_FUNCTION void operator()(const Team& team, Scratch&) const {
+    const std::size_t warp = team.index * Team::warps + team.warp();
+    const std::size_t taken = pass.pool.streams + *pass.pool.taken;
+    if constexpr (Team::on_gpu) {
+      if (warp < taken) place(team, warp);
+    } else {
+      for (std::size_t piece = 0; piece < taken; ++piece)
+        if (pass.pool.owners[piece].stream == warp) place(team, piece);
+    }
+  }
+
+  KOKKOS_FUNCTION void place(const Team& team, std::size_t piece) const {
     const PiecePool<T>& pool = pass.pool;
-    const std::size_t piece = team.index * Team::warps + team.warp();
-    if (piece >= *pool.taken) return;
     const PieceOwner owner = pool.owners[piece];
     const std::size_t first =
         pass.offsets[pass.first_row(owner.stream)] + owner.rank * pool.piece_size;
     const std::size_t count =
         min_of(pass.offsets[pass.first_row(owner.stream + 1)] - first, pool.piece_size);
-    for (std::size_t i = team.lane(); i < count; i += Team::lanes)
-      new (values + first + i) T(pool.values[piece * pool.piece_size + i]);
+    const T* const from = pool.values + piece * pool.piece_size;
+    T* const to = values + first;
+    for (std::size_t i = team.lane(); i < count; i += Team::lanes) new (to + i) T(from[i]);
   }
 };
 
@@ -86,36 +100,42 @@ detail::RaggedOn<T, Exec> make_ragged_once(const Exec& exec, const std::string& 
     detail::fail("\"", label, "\" was given the capacity ", static_cast<std::int64_t>(capacity),
                  ". Give one from 0 to 2^44.");
   // Taking a piece is an atomic operation on one counter, and each stream leaves part of a piece
-  // unfilled. So there are few streams, and pieces are an eighth of a stream's share.
+  // unfilled. So there are few streams, and pieces are an eighth of a stream's share. They
+  // start on the boundaries that a Packer stores at.
   using Place = detail::PlacePieces<Exec, T>;
   const std::size_t most_streams =
       Place::Team::on_gpu ? exec.concurrency() / 2 : exec.concurrency();
   const std::size_t rows_per_stream = std::max<std::size_t>(1, ceil_div(rows, most_streams));
   const std::size_t streams = ceil_div(rows, rows_per_stream);
   const std::size_t share = capacity / std::max<std::size_t>(1, streams);
-  const std::size_t piece_size = std::bit_floor(std::clamp<std::size_t>(share / 8, 4, 1 << 14));
+  const std::size_t piece_size = std::bit_floor(std::clamp<std::size_t>(share / 8, 16, 1 << 14));
   const std::size_t pieces = capacity / piece_size + streams;
 
-  const auto pooled = builder.template part<T>("pool", pieces * piece_size);
-  const auto owners = builder.template part<detail::PieceOwner>("pool_owners", pieces);
-  const auto taken = builder.template zeros<std::size_t>("theca::make_ragged_once::taken", 1);
-  const detail::SinglePass<T> pass{{pooled.data(), owners.data(), taken.data(), pieces, piece_size},
-                                   offsets.data(),
-                                   rows,
-                                   rows_per_stream};
+  const auto pooled =
+      builder.template temporary<T>("theca::make_ragged_once::pool", pieces * piece_size);
+  const auto owners = builder.template temporary<detail::PieceOwner>(
+      "theca::make_ragged_once::piece_owners", pieces);
+  const auto taken = builder.template temporary<std::size_t>("theca::make_ragged_once::taken", 1);
+  builder.clear(taken);
+  const detail::SinglePass<T> pass{
+      {pooled.data(), owners.data(), taken.data(), streams, pieces, piece_size},
+      offsets.data(),
+      rows,
+      rows_per_stream};
   builder.for_each(
       "theca::make_ragged_once::emit", streams,
-      KOKKOS_LAMBDA(std::size_t stream) { pass.emit_stream(stream, f); });
+      KOKKOS_LAMBDA(std::size_t stream) { pass.emit_stream(stream, f, Place::Team::on_gpu); });
 
-  const std::size_t count = builder.scan_in_place(offsets).elements;
+  const detail::RowIndex index = builder.scan_in_place(offsets);
+  const std::size_t count = index.elements;
   if (count > capacity)
     detail::fail("the rows of \"", label, "\" emitted ", count, " values, but its capacity is ",
                  capacity, ". Give make_ragged_once a larger one.");
   const auto values = builder.template part<T>("values", count);
-  detail::launch_teams("theca::make_ragged_once::place", exec,
-                       ceil_div(count / piece_size + streams, Place::Team::warps),
+  const std::size_t warps = streams + (Place::Team::on_gpu ? count / piece_size : 0);
+  detail::launch_teams("theca::make_ragged_once::place", exec, ceil_div(warps, Place::Team::warps),
                        Place{pass, values.data()});
-  return builder.finish(offsets, values);
+  return builder.finish(offsets, values, index.longest);
 }
 
 template <class T, EmitsRow<T> F>

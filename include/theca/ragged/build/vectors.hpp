@@ -8,8 +8,11 @@
 #include <theca/ragged/build/allocate.hpp>
 #include <theca/ragged/ragged.hpp>
 
+#include <algorithm>
 #include <array>
+#include <concepts>
 #include <cstddef>
+#include <iterator>
 #include <memory>
 #include <string>
 #include <type_traits>
@@ -18,14 +21,31 @@
 namespace theca {
 namespace detail {
 
-/// The T of the `Ragged<T>` that stands for a `std::vector<std::vector<Element>>`.
+template <class R>
+concept SizedRange = requires(const R& range) {
+  std::begin(range) != std::end(range);
+  { std::size(range) } -> std::convertible_to<std::size_t>;
+};
+
+template <SizedRange R>
+using RangeElement = std::iter_value_t<decltype(std::begin(std::declval<const R&>()))>;
+
+template <class R>
+concept RangeOfRanges = SizedRange<R> && SizedRange<RangeElement<R>>;
+
+/// What a row holds is a further level if it is a range that cannot be a value, strings aside.
+template <class Element>
+concept IsLevel = SizedRange<Element> && !std::is_trivially_copyable_v<Element> &&
+                  !requires(const Element& element) { element.c_str(); };
+
+/// The T of the `Ragged<T>` whose rows hold `Element`s.
 template <class Element>
 struct RowElement {
   using type = Element;
 };
-template <class Element, class Allocator>
-struct RowElement<std::vector<Element, Allocator>> {
-  using type = Ragged<typename RowElement<Element>::type>;
+template <IsLevel Element>
+struct RowElement<Element> {
+  using type = Ragged<typename RowElement<RangeElement<Element>>::type>;
 };
 
 /// Goes through nested vectors in order, counting the rows of each level and then the values.
@@ -35,12 +55,15 @@ struct VectorPacker {
   std::array<std::size_t, Depth + 1> counts{};
   std::array<std::size_t*, Depth> offsets{};
   Value* values = nullptr;
+  std::size_t longest = 0;  // of the innermost rows
 
   template <int Level, class Vector>
   void pack(const Vector& vector) {
     if constexpr (Level == Depth) {
-      if (values) std::uninitialized_copy(vector.begin(), vector.end(), values + counts[Depth]);
-      counts[Depth] += vector.size();
+      if (values)
+        std::uninitialized_copy(std::begin(vector), std::end(vector), values + counts[Depth]);
+      counts[Depth] += std::size(vector);
+      longest = std::max<std::size_t>(longest, std::size(vector));
     } else {
       for (const auto& row : vector) {
         pack<Level + 1>(row);
@@ -66,11 +89,10 @@ auto unpack(const Rows<T, Depth>& rows) {
 
 }  // namespace detail
 
-/// A copy of vectors nested two or more deep.
-template <ExecutionSpace Exec, class Element, class Inner, class Outer>
-auto make_ragged(const Exec& exec, const std::string& label,
-                 const std::vector<std::vector<Element, Inner>, Outer>& rows) {
-  using T = typename detail::RowElement<Element>::type;
+/// A copy of vectors, or other ranges with a size, nested two or more deep.
+template <ExecutionSpace Exec, detail::RangeOfRanges Nested>
+auto make_ragged(const Exec& exec, const std::string& label, const Nested& rows) {
+  using T = typename detail::RowElement<detail::RangeElement<detail::RangeElement<Nested>>>::type;
   constexpr int depth = detail::Nesting<T>::depth;
   const detail::RaggedBuilder<Exec> builder(exec, label, nullptr);
   detail::VectorPacker<detail::ValueOf<T>, depth> counter, packer;
@@ -83,6 +105,7 @@ auto make_ragged(const Exec& exec, const std::string& label,
     packer.offsets[level][0] = 0;
   }
   contents.values = builder.template part<detail::ValueOf<T>>("values", counter.counts[depth]);
+  contents.levels.back().longest = counter.longest;
   packer.values = contents.values.make_host_half();
   packer.template pack<0>(rows);
   contents.for_each_array(
@@ -91,9 +114,8 @@ auto make_ragged(const Exec& exec, const std::string& label,
   return detail::RaggedOn<T, Exec>(label, contents);
 }
 
-template <class Element, class Inner, class Outer>
-auto make_ragged(const std::string& label,
-                 const std::vector<std::vector<Element, Inner>, Outer>& rows) {
+template <detail::RangeOfRanges Nested>
+auto make_ragged(const std::string& label, const Nested& rows) {
   return make_ragged(Kokkos::DefaultExecutionSpace(), label, rows);
 }
 

@@ -54,11 +54,37 @@ KOKKOS_FUNCTION Item* sort_by_bytes(Buffers<Item> buffers, unsigned count) {
   return buffers.from;
 }
 
+/// Puts each of up to `Most` items after those with lower codes, which it counts in vector
+/// registers. That is quadratic, but has no branch to mispredict.
+template <unsigned Most, class Items, class Item>
+KOKKOS_FUNCTION Item* sort_by_ranks(Buffers<Item> buffers, unsigned count) {
+  using Code = typename Items::Code;
+  constexpr unsigned block = 8;
+  Code codes[Most + block];
+  unsigned char ties[Most] = {};
+  for (unsigned i = 0; i < count; ++i) codes[i] = Items::code_of(buffers.from[i]);
+  for (unsigned k = 0; k < block; ++k) codes[count + k] = 0;
+  for (unsigned first = 0; first < count; first += block) {
+    const Code* const own = codes + first;
+    Code ranks[block] = {};
+    for (unsigned other = 0; other < count; ++other) {
+      for (unsigned k = 0; k < block; ++k) ranks[k] += codes[other] < own[k];
+    }
+    for (unsigned k = 0; k < block && first + k < count; ++k)
+      buffers.to[ranks[k] + ties[ranks[k]]++] = buffers.from[first + k];
+  }
+  return buffers.to;
+}
+
 /// A stable sort that starts from runs of `Run` items. Gives the buffer that holds the result.
 template <unsigned Run, class Items, class Item>
 KOKKOS_FUNCTION Item* sort_alone(const Items& items, Buffers<Item> buffers, unsigned count) {
-  if constexpr (Items::is_numeric)
-    if (count > 16 * sizeof(typename Items::Code)) return sort_by_bytes<Items>(buffers, count);
+  if constexpr (Items::is_numeric) {
+    constexpr unsigned bytes = sizeof(typename Items::Code), few = 16 * bytes;
+    if (count > few) return sort_by_bytes<Items>(buffers, count);
+    // Only codes of 4 bytes compare in the vector registers that every CPU has.
+    if (bytes == 4 && count <= few) return sort_by_ranks<few, Items>(buffers, count);
+  }
   for (unsigned first = 0; first + 1 < count; first += Run)
     sort_run<Run>(items, buffers.from + first, count - first);
   for (unsigned width = Run; width < count; width *= 2, buffers.flip())

@@ -96,16 +96,13 @@ struct MergeRound {
   }
 };
 
+/// A bound on the lengths of the rows that is exact unless it is at most `enough`.
 template <ExecutionSpace Exec>
-std::size_t longest_row(const Exec& exec, const RowIndex& index) {
-  std::size_t longest = 0;
-  Kokkos::parallel_reduce(
-      "theca::longest_row", typename Builder<Exec>::Range(exec, 0, index.rows),
-      KOKKOS_LAMBDA(std::size_t row, std::size_t & most) {
-        most = max_of(most, index.length(row));
-      },
-      Kokkos::Max<std::size_t>(longest));
-  return longest;
+std::size_t longest_row(const Builder<Exec>& builder, const RowIndex& index, std::size_t enough) {
+  if (index.longest <= enough) return index.longest;
+  return builder.largest(
+      "theca::longest_row", index.rows,
+      KOKKOS_LAMBDA(std::size_t row) { return index.length(row); });
 }
 
 /// Fills `tiles`, which has room for two for each tile's worth of elements, and gives their number.
@@ -129,11 +126,11 @@ std::size_t list_tiles(const Exec& exec, const RowIndex& index, LongRowTile* til
 template <ExecutionSpace Exec, class Plan>
 void merge_round(const Builder<Exec>& builder, const MergeRound<Plan>& round, std::size_t tiles) {
   builder.for_each(
-      "theca::sort_rows::split", tiles, KOKKOS_LAMBDA(std::size_t t) { round.split(t); });
+      "theca::sort_rows::find_splits", tiles, KOKKOS_LAMBDA(std::size_t t) { round.split(t); });
   if (!Plan::Items::is_numeric)
-    builder.for_each(
-        "theca::sort_rows::check", tiles, KOKKOS_LAMBDA(std::size_t t) { round.check(t); });
-  launch_teams("theca::sort_rows::merge", builder.exec, tiles, round);
+    builder.for_each_light(
+        "theca::sort_rows::check_splits", tiles, KOKKOS_LAMBDA(std::size_t t) { round.check(t); });
+  launch_teams("theca::sort_rows::merge_tiles", builder.exec, tiles, round);
 }
 
 }  // namespace theca::detail

@@ -95,7 +95,7 @@ struct SortedArray {
   /// Gives the owner of the spare array.
   template <ExecutionSpace Exec>
   auto add_spare(const Builder<Exec>& builder, std::size_t size) {
-    auto array = builder.template array<T>("theca::sort_rows::spare", size);
+    auto array = builder.template temporary<T>("theca::sort_rows::spare_array", size);
     spare = array.data();
     return array;
   }

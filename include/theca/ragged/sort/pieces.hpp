@@ -3,12 +3,12 @@
 
 #include <theca/core/bisect.hpp>
 #include <theca/core/bits.hpp>
-#include <theca/core/builder.hpp>
 #include <theca/core/kokkos.hpp>
 #include <theca/core/team.hpp>
 #include <theca/ragged/sort/alone.hpp>
 #include <theca/ragged/sort/merge.hpp>
 #include <theca/ragged/sort/plan.hpp>
+#include <theca/ragged/sort/short_rows.hpp>
 #include <theca/ragged/walk.hpp>
 
 #include <cstddef>
@@ -40,15 +40,20 @@ template <class Plan>
 struct SortPiecesAlone {
   using Team = typename Plan::Team;
   using Item = typename Plan::Item;
-  static constexpr unsigned tile = Plan::tile;
+  static constexpr unsigned tile = Plan::tile, longest_in_place = 4;
   struct Scratch {
     typename Plan::Tile first, second;
   };
   Plan plan;
 
   KOKKOS_FUNCTION PathPoint sort_from(const Team&, Scratch& scratch, PathPoint at,
-                                      std::size_t) const {
-    const std::size_t left = plan.index.offsets[at.row + 1] - at.element;
+                                      std::size_t limit) const {
+    const std::size_t* const offsets = plan.index.offsets;
+    for (; plan.index.length(at.row) <= longest_in_place; at = {at.row + 1, offsets[at.row + 1]}) {
+      sort_in_registers<longest_in_place>(plan.items, at.element, offsets[at.row + 1] - at.element);
+      if (offsets[at.row + 1] >= limit) return {at.row + 1, offsets[at.row + 1]};
+    }
+    const std::size_t left = offsets[at.row + 1] - at.element;
     const auto count = static_cast<unsigned>(min_of<std::size_t>(left, tile));
     const bool to_spare = Plan::is_in_spare(plan.index.length(at.row), 0);
     const Buffers<Item> buffers{scratch.first.items(), scratch.second.items()};
@@ -142,28 +147,9 @@ template <ExecutionSpace Exec, class Plan>
 void sort_pieces(const Exec& exec, const Plan& plan) {
   using Team = typename Plan::Team;
   using Method = std::conditional_t<Team::on_gpu, SortPiecesTogether<Plan>, SortPiecesAlone<Plan>>;
-  const Stretches stretches(exec, plan.index, Team::size, 2048);
+  const Stretches stretches(exec, plan.index, Team::size, Team::on_gpu ? 2048 : 512);
   launch_teams("theca::sort_rows::pieces", exec, stretches.count,
                SortStretch<Method>{{plan}, stretches});
-}
-
-/// Rows so short that a batch would leave most of a tile empty are sorted where they are.
-inline constexpr unsigned longest_tiny_row = 8;
-
-template <ExecutionSpace Exec, class Items>
-void sort_tiny_rows(const Builder<Exec>& builder, const RowIndex& index, const Items& items) {
-  builder.for_each(
-      "theca::sort_rows::tiny", index.rows, KOKKOS_LAMBDA(std::size_t row) {
-        const std::size_t first = index.offsets[row];
-        const auto count = static_cast<unsigned>(index.length(row));
-        if (count < 2) return;
-        typename Items::Item run[longest_tiny_row];
-        load_sorted(
-            items, [&](unsigned i) { return items.load(first + i); }, count, run);
-        THECA_UNROLL
-        for (unsigned i = 0; i < longest_tiny_row; ++i)
-          if (i < count) items.store(first + i, run[i]);
-      });
 }
 
 }  // namespace theca::detail
