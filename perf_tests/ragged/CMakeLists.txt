@@ -1,1 +1,1 @@
-theca_add_perf_test(ragged algorithms.cpp build.cpp sort.cpp)
+theca_add_perf_test(ragged build.cpp sort.cpp wide.cpp wide_algorithms.cpp)

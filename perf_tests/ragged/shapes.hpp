@@ -3,6 +3,7 @@
 
 #include <theca/theca.hpp>
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <string>
@@ -37,23 +38,61 @@ inline bool add_shape(const std::string& name, Shape shape, void (*run)(Comparis
   });
 }
 
-inline constexpr Shape short_rows{10'000'000, 32}, hundred_rows{1'000'000, 200},
-    medium_rows{200'000, 1000}, long_rows{5000, 40'000}, skewed_rows{1'000'000, 32, 10'000'000},
-    few_rows{1000, 32};
+/// Registers a sweep over the number of values, in rows of 1 to `most`.
+inline bool sweep(const std::string& name, std::uint32_t most,
+                  void (*run)(Comparison&, const Shape&), std::size_t largest = 100'000'000) {
+  const auto run_on = [=](Comparison& comparison, std::size_t values) {
+    const auto longest = static_cast<std::uint32_t>(std::min<std::size_t>(most, values));
+    run(comparison, {detail::ceil_div(2 * values, longest + 1), longest});
+  };
+  return add_sweep(detail::text("ragged/", name, "/rows_up_to_", most), run_on, largest);
+}
+
+/// For work that takes a CPU seconds at the largest size.
+inline constexpr std::size_t less_on_cpus =
+    detail::host_accessible<DefaultDevice> ? 10'000'000 : 100'000'000;
+
+template <class T>
+struct Convert {
+  template <class From>
+  KOKKOS_FUNCTION T operator()(From number) const {
+    return static_cast<T>(number);
+  }
+};
+
+template <class T>
+struct RowPlusPosition {
+  KOKKOS_FUNCTION T operator()(std::size_t row, std::size_t position) const {
+    return static_cast<T>(static_cast<unsigned>(row + position));
+  }
+};
+
+template <class T>
+struct EmitShape {
+  Shape shape;
+  KOKKOS_FUNCTION void operator()(std::size_t row, Emitter<T>& emit) const {
+    for (std::size_t j = 0, length = shape(row); j < length; ++j)
+      emit(RowPlusPosition<T>()(row, j));
+  }
+};
 
 /// A thread for each row takes seconds over a giant one, so such a baseline is timed once.
 inline int baseline_runs(const Shape& shape) { return shape.giant ? 1 : 5; }
 
 template <class T>
 Kokkos::View<T*> uninitialized(std::size_t size) {
-  return Kokkos::View<T*>(Kokkos::view_alloc(Kokkos::WithoutInitializing, "perf::array"), size);
+  return Kokkos::View<T*>(Kokkos::view_alloc(Kokkos::WithoutInitializing, "array"), size);
 }
 
-/// Values from 0 to `range`, which is a power of two.
-inline Ragged<int> random_rows(const Shape& shape, std::uint32_t range) {
-  return make_ragged<int>(
+inline constexpr std::uint32_t any_value = 1 << 30;
+
+/// Values from 0 to `range`, which is a power of two. A CPU would learn the branches of a small
+/// input that never changed, so each seed gives others.
+template <class T>
+Ragged<T> random_rows(const Shape& shape, std::uint32_t range = any_value, std::size_t seed = 0) {
+  return make_ragged<T>(
       "random", shape.rows, shape, KOKKOS_LAMBDA(std::size_t row, std::size_t position) {
-        return static_cast<int>(scramble(scramble(row) + position) & (range - 1));
+        return static_cast<T>(scramble(scramble(row + (seed << 16)) + position) & (range - 1));
       });
 }
 
@@ -65,21 +104,6 @@ bool are_equal(const A& a, const B& b) {
       "perf::compare", Range(0, a.size()),
       KOKKOS_LAMBDA(std::size_t i, std::size_t & sum) { sum += a(i) != b(i); }, different);
   return different == 0;
-}
-
-/// The plain way to get offsets: Kokkos's scan. Gives the total.
-template <class SizeOf>
-std::size_t plain_scan(const Kokkos::View<std::size_t*>& offsets, const SizeOf& size_of) {
-  const std::size_t rows = offsets.size() - 1;
-  std::size_t total = 0;
-  Kokkos::parallel_scan(
-      "perf::scan", Range(0, rows + 1),
-      KOKKOS_LAMBDA(std::size_t row, std::size_t & sum, bool is_final) {
-        if (is_final) offsets(row) = sum;
-        if (row < rows) sum += size_of(row);
-      },
-      total);
-  return total;
 }
 
 }  // namespace theca::perf::ragged

@@ -17,8 +17,6 @@
 
 namespace theca::perf::ragged::sorting {
 
-constexpr int range = 1 << 30;
-
 /// The rows that a peer sorts, with the 32-bit offsets that it is fastest with.
 struct PeerRows {
   Kokkos::View<const int*> given;
@@ -75,8 +73,8 @@ bool is_sorted(const Ragged<int>& sorted, const Ragged<int>& given) {
 }
 
 void sort(Comparison& comparison, Shape shape) {
-  const auto given = random_rows(shape, range);
-  auto ragged = random_rows(shape, range);
+  const auto given = random_rows<int>(shape);
+  auto ragged = random_rows<int>(shape);
   const auto restore = [&] { Kokkos::deep_copy(ragged.modify_values(), given.values()); };
   Workspace workspace;
   comparison.theca(median_ms([&] { sort_rows(ragged, Less(), &workspace); }, 7, restore));
@@ -98,11 +96,14 @@ void sort(Comparison& comparison, Shape shape) {
 #endif
 }
 
-const bool registered =
-    add_shape("sort/tiny", {20'000'000, 4}, sort) && add_shape("sort/short", short_rows, sort) &&
-    add_shape("sort/hundred", hundred_rows, sort) && add_shape("sort/medium", medium_rows, sort) &&
-    add_shape("sort/thousands", {30'000, 6000}, sort) && add_shape("sort/long", long_rows, sort) &&
-    add_shape("sort/longer", {500, 400'000}, sort) && add_shape("sort/skewed", skewed_rows, sort) &&
-    add_shape("sort/few", few_rows, sort);
+bool add_rows(std::size_t rows, std::uint32_t most) {
+  return add_shape(detail::text("sort/", rows, "_rows_up_to_", most), {rows, most}, sort);
+}
+
+const bool registered = add_rows(1000, 32) && add_rows(20'000'000, 4) && add_rows(10'000'000, 32) &&
+                        add_rows(1'000'000, 200) && add_rows(200'000, 1000) &&
+                        add_rows(30'000, 6000) && add_rows(5000, 40'000) &&
+                        add_rows(500, 400'000) &&
+                        add_shape("sort/one_giant_row", {1'000'000, 32, 10'000'000}, sort);
 
 }  // namespace theca::perf::ragged::sorting
