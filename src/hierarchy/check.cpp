@@ -8,10 +8,7 @@ void Engine::check_before_sync() const {
   const Image image = image_for(*stream_);
   const IntervalSet written =
       reach_of(marks_.state().written(Side::device), marks_.reached(Side::host));
-  IntervalSet unknown = written, known = written;
-  unknown.erase(last_seen_.region);
-  known.erase(unknown);
-  for (const Interval offsets : known.list())
+  for (const Interval offsets : (written & last_seen_.region).list())
     image.check_values(offsets, last_seen_.bytes.data() + offsets.begin);
   last_seen_.region = {};
 }

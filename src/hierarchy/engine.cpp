@@ -91,7 +91,8 @@ void Engine::require_fresh(Side side) const {
   if (!has_changes(other)) return;
   const Interval all{0, layout_.end};
   const auto member = member_newer_on(other, all);
-  fail_stale(side, layout_.path_at(member ? *member : *marks_.state().written(other).first_common(all)));
+  fail_stale(side,
+             layout_.path_at(member ? *member : *marks_.state().written(other).first_common(all)));
 }
 
 std::shared_ptr<void> Engine::view_host() const {
@@ -110,7 +111,7 @@ void Engine::mark(Side side, Interval part) {
     for (const Interval offsets : reach_in_layout(layout_, IntervalSet(part)).list())
       if (const auto member = member_newer_on(opposite(side), offsets))
         fail_conflict(layout_, side, *member);
-  if (side == Side::host) marks_.require_not_launched(layout_, part);
+  if (side == Side::host) marks_.note_launches(layout_);
   marks_.add(layout_, side, part);
 }
 

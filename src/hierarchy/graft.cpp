@@ -36,7 +36,8 @@ class Graft {
     discover();
     if (!has_right_room(storage.heap) || !index_added() || !resolve_links()) return false;
     Marks grafted = marks;
-    grafted.drop(dropped_, offsets_of(layout_, changed_));
+    grafted.drop(dropped_, offsets_of(layout_, changed_),
+                 [this](const IntervalSet& old) { return among_added(old); });
     grafted.extend_host(released_, {old_end_, layout_.end});
     commit(storage, take_held(stream));
     marks = std::move(grafted);
@@ -153,6 +154,21 @@ class Graft {
       blocks_[i].other = static_cast<Index>(owner - blocks_.begin());
     }
     return true;
+  }
+
+  /// Where the host's bytes of some dropped offsets are among the new blocks.
+  IntervalSet among_added(const IntervalSet& old) {
+    if (!layout_.index) added_ = AddressIndex(layout_, first_);
+    IntervalSet found;
+    for (const Interval offsets : old.list())
+      layout_.for_each_piece(offsets, [&](const Piece& piece) {
+        const Interval addresses = piece.bytes + blocks_[piece.block].address();
+        added_.for_each_near(addresses, [&](Index i) {
+          const Interval here = blocks_[i].addresses() & addresses;
+          if (!here.empty()) found.insert(here - blocks_[i].address() + blocks_[i].offset);
+        });
+      });
+    return found;
   }
 
   HeldMembers take_held(const Stream& stream) {

@@ -31,13 +31,15 @@ void IntervalSet::insert(Interval interval, const Place& place) {
 }
 
 void IntervalSet::insert(Interval interval) {
-  insert(interval, [&](auto hint) { return ends_.emplace_hint(hint, interval.begin, interval.end); });
+  insert(interval,
+         [&](auto hint) { return ends_.emplace_hint(hint, interval.begin, interval.end); });
 }
 
 void IntervalSet::absorb(IntervalSet& other) noexcept {
   while (!other.empty()) {
     Ends::node_type node = other.ends_.extract(other.ends_.begin());
-    insert({node.key(), node.mapped()}, [&](auto hint) { return ends_.insert(hint, std::move(node)); });
+    insert({node.key(), node.mapped()},
+           [&](auto hint) { return ends_.insert(hint, std::move(node)); });
   }
 }
 
@@ -62,6 +64,13 @@ void IntervalSet::erase(Interval interval) {
 
 void IntervalSet::erase(const IntervalSet& other) {
   for (const auto& [begin, end] : other.ends_) erase({begin, end});
+}
+
+IntervalSet IntervalSet::operator&(const IntervalSet& other) const {
+  IntervalSet common = *this;
+  for (const auto& [begin, end] : ends_)
+    other.for_each_gap({begin, end}, [&](Interval gap) { common.erase(gap); });
+  return common;
 }
 
 bool IntervalSet::contains(Interval interval) const {

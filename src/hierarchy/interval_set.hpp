@@ -59,6 +59,7 @@ class IntervalSet {
   void erase(Interval interval);
   void erase(const IntervalSet& other);
 
+  IntervalSet operator&(const IntervalSet& other) const;
   bool contains(Interval interval) const;
   bool intersects(Interval interval) const { return first_common(interval).has_value(); }
   std::optional<Offset> first_common(Interval interval) const;

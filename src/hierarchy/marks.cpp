@@ -8,8 +8,9 @@ namespace theca::detail {
 
 void fail_conflict(const Layout& layout, Side side, Offset offset) {
   fail(layout.path_at(offset), " cannot be modified on the ", name_of(side), " while the ",
-       name_of(opposite(side)), " has changes to it. Call sync_", name_of(side),
-       "() first, or mark parts that do not overlap.");
+       name_of(opposite(side)), " has changes to it",
+       side == Side::host ? ", by a mark or by a kernel that took a writable handle" : "",
+       ". Call sync_", name_of(side), "() first, or mark parts that do not overlap.");
 }
 
 void Marks::add(const Layout& layout, Side side, Interval part) {
@@ -19,20 +20,15 @@ void Marks::add(const Layout& layout, Side side, Interval part) {
   extend(side).absorb(region);
 }
 
-void Marks::require_not_launched(const Layout& layout, Interval part) {
+void Marks::note_launches(const Layout& layout) {
   const IntervalSet& launched = sync_.launched(Side::device);
-  if (launched.empty()) return;
-  if (launched_.launches != sync_.launches(Side::device)) {
-    IntervalSet more = reach_in_layout(layout, launched, launched_.region);
-    launched_.region.absorb(more);
-    launched_.launches = sync_.launches(Side::device);
-  }
-  const IntervalSet region = reach_in_layout(layout, IntervalSet(part), reached(Side::host));
-  require_apart(layout, Side::host, region);
-  if (const auto common = region.first_common(launched_.region))
-    fail(layout.path_at(*common), " cannot be modified on the host while the device has changes ",
-         "to it: a kernel has taken a writable handle to it since the last sync_host(). Call ",
-         "sync_host() first, or give kernels that only read a handle from view_device().");
+  if (launched.empty() || launches_noted_ == sync_.launches(Side::device)) return;
+  IntervalSet more = reach_in_layout(layout, launched, launch_reach_);
+  launch_reach_.absorb(more);
+  more = launch_reach_;
+  more.erase(reached(Side::host));
+  extend(Side::device).absorb(more);
+  launches_noted_ = sync_.launches(Side::device);
 }
 
 void Marks::give_to_host(Interval bytes) {
@@ -49,17 +45,20 @@ void Marks::require_apart(const Layout& layout, Side side, const IntervalSet& re
 void Marks::clear(Side side) {
   sync_.clear(side);
   extend(side) = {};
-  if (side == Side::device) launched_ = {};
+  if (side == Side::device) launch_reach_ = {};
 }
 
-void Marks::drop(const IntervalSet& gone, const IntervalSet& successors) {
-  launched_ = {};
+void Marks::drop(const IntervalSet& gone, const IntervalSet& successors,
+                 const std::function<IntervalSet(const IntervalSet&)>& find_again) {
+  launch_reach_ = {};
   sync_.marked(Side::host).erase(gone);
   extend(Side::host).erase(gone);
   sync_.edit_handles(Side::device, [&](IntervalSet& parts) {
     if (!parts.first_common(gone)) return;
-    parts.insert(successors);
+    const IntervalSet again = find_again(parts & gone);
     parts.erase(gone);
+    parts.insert(successors);
+    parts.insert(again);
   });
 }
 
@@ -79,6 +78,8 @@ void Marks::relocate(const Layout& layout, const Relocation& relocation,
   translate(sync_.marked(Side::device));
   extend(Side::device) = walk(layout, parts(Side::device), Source::layout, changed_now).region;
   sync_.edit_handles(Side::device, translate);
+  extend(Side::device)
+      .insert(walk(layout, sync_.launched(Side::device), Source::layout, parts(Side::host)).region);
 }
 
 }  // namespace theca::detail

@@ -4,6 +4,7 @@
 #include <theca/core/sync_state.hpp>
 
 #include <array>
+#include <functional>
 #include <memory>
 
 #include "hierarchy/layout.hpp"
@@ -19,14 +20,15 @@ class Marks {
  public:
   /// The marked parts, as the user named them.
   const IntervalSet& parts(Side side) const { return sync_.marked(side); }
-  /// Those, with all that they led to then.
+  /// Those, with all that they led to then, and the launches that have been noted.
   const IntervalSet& reached(Side side) const { return reached_[static_cast<int>(side)]; }
   const SyncState<IntervalSet>& state() const { return sync_; }
 
   /// Marks a part and all that it reaches. Throws, and marks nothing, if the other side has any.
   void add(const Layout& layout, Side side, Interval part);
-  /// Throws if the host's marking `part` would lose what a kernel wrote through a kept handle.
-  void require_not_launched(const Layout& layout, Interval part);
+  /// Counts what kernels have taken a writable handle to as reached on the device, but for what
+  /// the host has marked. It must precede the host's marks and uploads.
+  void note_launches(const Layout& layout);
   /// Marks bytes for the host, and not for the device. They must lead nowhere new.
   void give_to_host(Interval bytes);
   /// Throws if the other side has marked any of `region`.
@@ -39,8 +41,10 @@ class Marks {
     sync_.watch(Side::device, loan, IntervalSet(part));
   }
 
-  /// Forgets `gone`. A handle to anything in there comes to cover `successors` instead.
-  void drop(const IntervalSet& gone, const IntervalSet& successors);
+  /// Forgets `gone`. A handle to anything in there comes to cover the slots `successors`, and what
+  /// `find_again(offsets)` gives: the same host bytes, where they are still mirrored.
+  void drop(const IntervalSet& gone, const IntervalSet& successors,
+            const std::function<IntervalSet(const IntervalSet&)>& find_again);
   /// Keeps what the host's marks reached before a change of shape, and adds what they reach now.
   void extend_host(const IntervalSet& released, Interval added);
   /// Moves the marks to a new layout. The slots `changed` are the host's.
@@ -51,11 +55,8 @@ class Marks {
 
   SyncState<IntervalSet> sync_;
   std::array<IntervalSet, 2> reached_;
-  /// What the handles of that many launches reach.
-  struct {
-    std::optional<std::size_t> launches;
-    IntervalSet region;
-  } launched_;
+  std::size_t launches_noted_ = 0;
+  IntervalSet launch_reach_;  // all that they reach, until the shape changes
 };
 
 }  // namespace theca::detail

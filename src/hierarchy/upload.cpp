@@ -24,6 +24,7 @@ void Engine::sync_device(Stream* given) {
   const ToolsRegion region("theca::sync_device");
   Stream& stream = given ? *given : *stream_;
   mark_outdated_members();
+  marks_.note_launches(layout_);
   if (checking_) check_before_sync();
   sync_members_to_device(stream, upload_marked(stream));
   marks_.clear(Side::host);
@@ -130,7 +131,7 @@ IntervalSet Engine::lay_out_anew(Stream& stream) {
   Layout layout = lay_out(*layout_.schema, object_.get());
   const Relocation relocation(layout_, layout);
   Marks marks = marks_;
-  marks.drop(gone, slots);
+  marks.drop(gone, slots, std::identity());
   marks.relocate(layout, relocation, slots);
   marks.require_apart(layout, Side::host, marks.reached(Side::host));
 

@@ -112,7 +112,11 @@ class Trial {
     int level = below(levels + 1);
     Path path{};
     const std::shared_ptr<Node> node = pick(level, path);
-    add_to_tally(mirror_.modify_device(node->tally), path);
+    // A handle that was kept from an earlier step needs no new mark.
+    Handle<Node>& handle = kept_[node];
+    if (!handle) handle = mirror_.modify_device(node->tally);
+    add_to_tally(handle, path);
+    if (below(3) == 0) kept_.erase(node);
     ++tallies_[node];
   }
 
@@ -148,7 +152,7 @@ class Trial {
     } else if (level < levels) {
       sync_device();
       const std::shared_ptr<Node> other = pick(other_level, path);
-      if (edit == 3) mark(*other);
+      if (edit == 3 && below(2) == 0) mark(*other);
       mark(node->shared);
       if (edit == 3 && other_level == level + 1)
         node->shared.push_back(other);
@@ -156,7 +160,13 @@ class Trial {
         node->shared.erase(node->shared.begin() + below(node->shared.size()));
       else
         node->shared.push_back(make_node(level + 1));
-      sync_device();
+      // The device may have changes to a node that has only now come under the mark.
+      try {
+        sync_device();
+      } catch (const Error&) {
+        mirror_.sync_host();
+        sync_device();
+      }
     }
   }
 
@@ -166,6 +176,7 @@ class Trial {
   std::shared_ptr<Node> root_;
   Mirror<Node> mirror_;
   std::map<std::shared_ptr<Node>, unsigned> tallies_;
+  std::map<std::shared_ptr<Node>, Handle<Node>> kept_;
 };
 
 TEST(RandomGraphs, BothSidesAgreeWithAModel) {
