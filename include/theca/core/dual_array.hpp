@@ -139,9 +139,10 @@ class DualArray {
     }
   }
 
-  static T* aligned(Stored* address) {
+  // Older Kokkos gives the address of a View of Kokkos::Arrays as that of their first number.
+  static T* aligned(void* address) {
     const std::size_t gap = slack * (-reinterpret_cast<std::uintptr_t>(address) % alignof(T));
-    return reinterpret_cast<T*>(reinterpret_cast<char*>(address) + gap);
+    return reinterpret_cast<T*>(static_cast<char*>(address) + gap);
   }
 
   DeviceView device_;
