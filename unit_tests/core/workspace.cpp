@@ -86,4 +86,33 @@ TEST_F(Pool, FencesOnceForResultsAndNeverForTemporaries) {
   EXPECT_EQ(fences, one_fence.global_fences);
 }
 
+#ifdef KOKKOS_ENABLE_CUDA
+void write_after(const Kokkos::Cuda& exec, long long cycles, int* place, int value) {
+  Kokkos::parallel_for("test::write", Kokkos::RangePolicy<Kokkos::Cuda>(exec, 0, 1),
+                       [=] __device__(int) {
+                         for (const long long start = clock64(); clock64() - start < cycles;)
+                           continue;
+                         *place = value;
+                       });
+}
+
+TEST_F(Pool, WaitsForKernelsOnOtherInstancesBeforeReuse) {
+  const auto instances = Kokkos::Experimental::partition_space(Kokkos::Cuda(), std::vector{1, 1});
+  Workspace workspace;
+  for (Workspace* const memory : {&workspace, static_cast<Workspace*>(nullptr)}) {
+    const Builder builder{instances[0], memory};
+    int* dropped = nullptr;
+    {
+      const auto result = builder.array<int>("theca::test", 1);
+      write_after(instances[1], 20'000'000, dropped = result.data(), 1);
+    }
+    const auto reused = builder.temporary<int>("theca::test", 1);
+    EXPECT_EQ(reused.data(), dropped);
+    write_after(instances[0], 0, reused.data(), 2);
+    Kokkos::fence();
+    EXPECT_EQ(to_vector(reused.view()), std::vector{2});
+  }
+}
+#endif
+
 }  // namespace theca::test::workspaces

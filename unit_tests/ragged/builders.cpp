@@ -54,6 +54,9 @@ TEST(RaggedBuilders, EmitManyRowsOfWhichSomeAreLong) {
   const Vectors<int> expected = random_rows(lengths, 1'000'000);
   const Replay<int> replay{make_ragged("source", expected).view_device()};
   EXPECT_TRUE(to_vectors(make_ragged<int>("r", lengths.size(), replay)) == expected);
+  const auto nested = to_vectors(make_ragged<Ragged<int>>("r", lengths.size(), replay));
+  for (std::size_t row = 0; row < lengths.size(); ++row)
+    ASSERT_EQ(nested[row], Vectors<int>{expected[row]});
 }
 
 KERNEL_TEST(RaggedBuilders, SinglePassCallsEachRowOnce) {

@@ -13,12 +13,12 @@ namespace theca {
 namespace detail {
 
 /// Where the emitters of one outermost row write: at each of the levels below it, the place of its
-/// first entry and the number of its entries. The entries of the last level are the values.
+/// first entry and the number of its entries. Those of the last level go to `values`.
 template <class Value>
 struct NestedRoom {
   std::size_t* const* offsets;
   const std::size_t *firsts, *sizes;
-  Value* values;
+  Span<Value> values;
   Packer<Value>* packer;
 
   KOKKOS_FUNCTION NestedRoom below() const {
@@ -40,7 +40,7 @@ class Emitter {
                                    detail::Packer<T>* packer = nullptr)
       : data_(room.data()), limit_(room.size()), more_(more), packer_(packer) {}
   KOKKOS_FUNCTION explicit Emitter(const detail::NestedRoom<T>& room)
-      : Emitter({room.values + room.firsts[0], room.sizes[0]}, nullptr, room.packer) {}
+      : Emitter(room.values, nullptr, room.packer) {}
   // A copy would take values that its builder never sees.
   Emitter(const Emitter&) = delete;
   Emitter& operator=(const Emitter&) = delete;

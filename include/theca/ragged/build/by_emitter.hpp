@@ -17,6 +17,20 @@
 namespace theca {
 namespace detail {
 
+/// Has `f` fill a row. The code of a fault is the level.
+template <class T, class F>
+struct EmitFlat {
+  F f;
+  FaultRecorder faults;
+
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(Span<T> room, std::size_t row,
+                                              Packer<T>* packer) const {
+    Emitter<T> emit(room, nullptr, packer);
+    f(row, emit);
+    if (emit.count() != room.size()) faults.record(0, row, room.size(), emit.count());
+  }
+};
+
 /// Counts, allocates, and queues the second pass.
 template <class T, ExecutionSpace Exec, class F>
 ContentsOf<T, typename Exec::device_type> emit_flat(const RaggedBuilder<Exec>& builder,
@@ -32,7 +46,7 @@ ContentsOf<T, typename Exec::device_type> emit_flat(const RaggedBuilder<Exec>& b
       },
       Cost::unknown);
   const auto values = builder.template part<T>("values", index.elements);
-  emit_rows(builder, EmitRow<T, F>{index, values.data(), f, faults});
+  emit_rows(builder, EmitRow<T, EmitFlat<T, F>>{index, values.data(), {f, faults}});
   return {{{{offsets, index.longest}}}, values};
 }
 

@@ -3,32 +3,23 @@
 
 #include <theca/core/bits.hpp>
 #include <theca/core/builder.hpp>
-#include <theca/core/error_slot.hpp>
 #include <theca/core/kokkos.hpp>
 #include <theca/core/span.hpp>
 #include <theca/core/team.hpp>
+#include <theca/ragged/build/packer.hpp>
 #include <theca/ragged/contents.hpp>
-#include <theca/ragged/emitter.hpp>
 
 #include <cstddef>
 #include <new>
 
 namespace theca::detail {
 
-/// Has `f` emit a row into the room that the first pass counted. The code of a fault is the level.
-template <class T, class F>
+/// Calls `into(room, row, packer)` with the room for a row's values that the first pass counted.
+template <class T, class Into>
 struct EmitRow {
   RowIndex index;
   T* values;
-  F f;
-  FaultRecorder faults;
-
-  KOKKOS_FORCEINLINE_FUNCTION void into(Span<T> room, std::size_t row,
-                                        Packer<T>* packer = nullptr) const {
-    Emitter<T> emit(room, nullptr, packer);
-    f(row, emit);
-    if (emit.count() != room.size()) faults.record(0, row, room.size(), emit.count());
-  }
+  Into into;
 
   KOKKOS_FUNCTION void operator()(std::size_t row, Packer<T>* packer = nullptr) const {
     into({values + index.offsets[row], index.length(row)}, row, packer);
@@ -38,7 +29,7 @@ struct EmitRow {
 /// On a GPU, threads that write rows of their own scatter their stores. So a warp emits into
 /// scratch, as many rows at a time as fit there, and writes them out together. Longer rows go
 /// through a Packer.
-template <ExecutionSpace Exec, class T, class F>
+template <ExecutionSpace Exec, class T, class Into>
 struct EmitThroughScratch {
   using Team = detail::Team<Exec, 128>;
   static constexpr unsigned capacity = 4096 / sizeof(T);
@@ -47,7 +38,7 @@ struct EmitThroughScratch {
   struct Scratch {
     alignas(T) unsigned char bytes[Team::warps][capacity * sizeof(T)];
   };
-  EmitRow<T, F> emit;
+  EmitRow<T, Into> emit;
 
   KOKKOS_FUNCTION void operator()(const Team& team, Scratch& scratch) const {
     const RowIndex& index = emit.index;
@@ -71,8 +62,8 @@ struct EmitThroughScratch {
       }
       if (fits && row < index.rows)
         emit.into(
-            {staged + static_cast<unsigned>(begin - base), static_cast<unsigned>(end - begin)},
-            row);
+            {staged + static_cast<unsigned>(begin - base), static_cast<unsigned>(end - begin)}, row,
+            nullptr);
       done += fitting;
       const auto count = static_cast<unsigned>(team.shuffle(end, done - 1) - base);
       team.warp_barrier();
@@ -83,14 +74,13 @@ struct EmitThroughScratch {
   }
 };
 
-inline constexpr std::size_t least_staged_rows = 2048;
-
-template <ExecutionSpace Exec, class T, class F>
-void emit_rows(const Builder<Exec>& builder, const EmitRow<T, F>& emit) {
+template <ExecutionSpace Exec, class T, class Into>
+void emit_rows(const Builder<Exec>& builder, const EmitRow<T, Into>& emit) {
   constexpr const char* label = "theca::make_ragged::emit";
   // Larger values fill whole sectors of memory without help, and few threads do not saturate it.
   if constexpr (Team<Exec, 128>::on_gpu && sizeof(T) <= 32) {
-    using Kernel = EmitThroughScratch<Exec, T, F>;
+    using Kernel = EmitThroughScratch<Exec, T, Into>;
+    constexpr std::size_t least_staged_rows = 2048;
     if (emit.index.rows >= least_staged_rows)
       return launch_teams(label, builder.exec, ceil_div(emit.index.rows, Kernel::Team::size),
                           Kernel{emit});

@@ -15,16 +15,16 @@ namespace theca::detail {
 
 /// The input is cut into chunks, each with a counter of its own for every row. Where memory allows
 /// fewer chunks than there are threads, several threads read a chunk, each for a range of rows.
-template <ExecutionSpace Exec, class Pairs>
+template <ExecutionSpace Exec, class Input>
 struct PairChunks {
   using Team = detail::Team<Exec, 32>;
   static constexpr unsigned gpu_row_bits = 16;
 
-  Pairs pairs;
+  Input pairs;
   std::size_t chunks, ranges = 1;
   std::size_t* counters = nullptr;  // of all chunks but the last, which uses the offsets
 
-  PairChunks(const Exec& exec, const Pairs& given) : pairs(given) {
+  PairChunks(const Exec& exec, const Input& given) : pairs(given) {
     const std::size_t least_work = Team::on_gpu ? 2 * Team::lanes : 2 * longest_light_loop;
     const std::size_t workers = std::clamp<std::size_t>(pairs.count / least_work, 1,
                                                         Team::on_gpu ? 32 : exec.concurrency());
@@ -59,7 +59,7 @@ struct PairChunks {
   template <class F>
   KOKKOS_FORCEINLINE_FUNCTION void count_off(const Team& team, const Share share,
                                              const F& f) const {
-    const Pairs own = pairs;
+    const Input own = pairs;
     for (std::size_t first = share.first; first < share.end; first += Team::lanes) {
       const std::size_t i = first + team.lane();
       const bool is_ours =
@@ -93,7 +93,7 @@ struct PairChunks {
     struct Scratch {};
     PairChunks all;
     KOKKOS_FUNCTION void operator()(const Team& team, Scratch&) const {
-      using T = typename Pairs::value_type;
+      using T = typename Input::value_type;
       all.count_off(team, all.share_of(team, all.pairs.cursors()),
                     [from = all.pairs.input, to = all.pairs.values](
                         std::size_t i, std::size_t place) { new (to + place) T(from[i]); });
@@ -120,9 +120,9 @@ struct PairChunks {
   }
 };
 
-template <ExecutionSpace Exec, class Pairs>
-void place_by_counting(const Builder<Exec>& builder, PairChunks<Exec, Pairs> all) {
-  using Chunks = PairChunks<Exec, Pairs>;
+template <ExecutionSpace Exec, class Input>
+void place_by_counting(const Builder<Exec>& builder, PairChunks<Exec, Input> all) {
+  using Chunks = PairChunks<Exec, Input>;
   const std::size_t rows = all.pairs.rows, teams = all.chunks * all.ranges;
   const auto counters = builder.template temporary<std::size_t>(
       "theca::make_ragged_from_pairs::chunk_counters", (all.chunks - 1) * rows);
