@@ -16,7 +16,7 @@ namespace theca::detail {
 
 /// `role` says what the raw pointers in T mean.
 template <class T, Role role = Role::unstated>
-const Description& describe();
+[[gnu::cold]] const Description& describe();
 
 template <class T>
 inline constexpr bool never = false;
@@ -294,7 +294,7 @@ Description make_description() {
 }
 
 template <class T, Role role>
-[[gnu::cold]] const Description& describe() {
+const Description& describe() {
   static const Description description = make_description<T, role>();
   return description;
 }
