@@ -3,6 +3,7 @@ target_sources(theca PRIVATE
   container_state.cpp
   dual_array.cpp
   error.cpp
+  error_slot.cpp
   finalize.cpp
   mailbox.cpp
   pool.cpp

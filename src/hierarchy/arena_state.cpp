@@ -1,4 +1,5 @@
 #include <theca/core/error.hpp>
+#include <theca/core/error_slot.hpp>
 #include <theca/core/sync_state.hpp>
 #include <theca/hierarchy/device_object.hpp>
 
@@ -56,6 +57,7 @@ class ArenaEngine final : public ArenaState {
     Stream& own = own_stream();
     Stream& stream = given ? *given : own;
     const ToolsRegion region("theca::sync_host");
+    const HostSync sync;
     const std::size_t bytes = arena_ + read_counters(stream);
     const auto memory = std::make_shared<Buffer<std::byte>>();
     memory->resize(bytes + schema_.alignment());
@@ -64,6 +66,7 @@ class ArenaEngine final : public ArenaState {
     relocate_arena(schema_, copy, storage_->root.get(), bytes);
     host_ = std::shared_ptr<const void>(memory, copy);
     sync_.clear(Side::device);
+    sync.end();
   }
 
   std::shared_ptr<const void> view_host() const override {

@@ -1,4 +1,6 @@
 // sync_host.
+#include <theca/core/error_slot.hpp>
+
 #include "hierarchy/engine.hpp"
 #include "hierarchy/transfer.hpp"
 
@@ -7,6 +9,7 @@ namespace theca::detail {
 void Engine::sync_host(Stream* given) {
   require_open();
   const ToolsRegion tools_region("theca::sync_host");
+  const HostSync sync;
   Stream& stream = given ? *given : *stream_;
   mark_outdated_members();
   if (checking_) check_before_sync();
@@ -18,6 +21,7 @@ void Engine::sync_host(Stream* given) {
   if (!storage_->held.duals.empty()) stream.wait();
   marks_.clear(Side::device);
   if (checking_) check_after_sync(stream);
+  sync.end();
 }
 
 /// Checks the shape of all of `region` first, since nothing may be written if any of it is wrong.

@@ -1,5 +1,6 @@
 #include <theca/core/error.hpp>
 #include <theca/mpi/broadcast_hierarchy.hpp>
+#include <theca/table/faults.hpp>
 
 #include <cstring>
 #include <functional>
@@ -36,8 +37,10 @@ void find_pointers(const Layout& layout, Interval offsets, std::uint64_t* is_poi
   layout.for_each_piece(offsets, [&](const Piece& piece) {
     layout.for_each_site(piece, [&](const Site& site) {
       const Form form = site.slot->form;
-      if (!layout.blocks[site.edge].host) return;
-      if (form == Form::handle || form == Form::device_pointer)
+      const void* const target = layout.blocks[site.edge].host;
+      if (!target) return;
+      if (form == Form::handle ||
+          (form == Form::device_pointer && target != shared_lookup_recorder().words()))
         fail(member_at(layout, site),
              " leads to device memory outside the hierarchy, which cannot ",
              "be broadcast with it. Broadcast that by itself, and list the member as host_only.");
@@ -80,7 +83,11 @@ ReceivedHierarchy broadcast_hierarchy(const Ranks& ranks, Stream& stream, int ro
                                       Describe describe, const void* object) {
   const bool sending = ranks.rank() == root;
   const Schema* schema = nullptr;
-  ranks.together([&] { schema = &Schema::of(describe); });
+  std::uintptr_t faults = 0;
+  ranks.together([&] {
+    schema = &Schema::of(describe);
+    faults = reinterpret_cast<std::uintptr_t>(shared_lookup_recorder().words());
+  });
   ranks.require_same(text("a broadcast of ", Layout(*schema).root_name(), " (layout ",
                           fingerprint(*schema) % 1'000'000'007, ')'),
                      root);
@@ -102,11 +109,12 @@ ReceivedHierarchy broadcast_hierarchy(const Ranks& ranks, Stream& stream, int ro
   std::byte* const memory = storage->root.get();
   const auto address = reinterpret_cast<std::uintptr_t>(memory);
   const std::uintptr_t shift = address - ranks.sum(sending ? address : 0);
+  const std::uintptr_t root_faults = ranks.sum(sending ? faults : 0);
   ranks.broadcast(stream, {{std::span<std::byte>(memory, bytes)}}, root);
 
   return {{memory, std::make_shared<MirrorLoan>(storage)},
           {reinterpret_cast<std::uintptr_t*>(memory),
-           reinterpret_cast<const std::uint64_t*>(memory + groups * group_bytes), groups, shift}};
+           reinterpret_cast<const std::uint64_t*>(memory + groups * group_bytes), groups, shift, root_faults, faults}};
 }
 
 }  // namespace theca::detail

@@ -1,6 +1,7 @@
 // The text of a failed lookup, and the slot in which users' kernels leave one.
 
 #include <theca/core/error.hpp>
+#include <theca/core/finalize.hpp>
 #include <theca/table/faults.hpp>
 
 #include <cstdio>
@@ -39,16 +40,13 @@ std::string fault_text(const Fault& fault) {
               real(fault.first), ". Weights must be finite.");
 }
 
+std::string kernel_fault_text(const Fault& fault) {
+  return "a lookup in an earlier kernel gave NaN: " + fault_text(fault);
+}
+
 class SharedLookupSlot {
  public:
-  SharedLookupSlot() : recorder_(slot_.recorder()) {
-    Kokkos::push_finalize_hook([this] {
-      fence_all("theca::check_lookups");
-      if (const auto fault = take())
-        std::fprintf(stderr, "theca: a lookup in a kernel gave NaN, and %s: %s\n",
-                     "theca::check_lookups() was not called", fault_text(*fault).c_str());
-    });
-  }
+  SharedLookupSlot() { end_host_syncs_with(throw_shared_lookup_fault); }
 
   FaultRecorder recorder() const { return recorder_; }
   std::optional<Fault> take() {
@@ -57,9 +55,17 @@ class SharedLookupSlot {
   }
 
  private:
+  void close() {
+    end_host_syncs_with(nullptr);
+    fence_all("theca::check_lookups");
+    if (const auto fault = take())
+      std::fprintf(stderr, "theca: %s\n", kernel_fault_text(*fault).c_str());
+  }
+
   ErrorSlot slot_;
-  FaultRecorder recorder_;
+  FaultRecorder recorder_ = slot_.recorder();
   std::mutex mutex_;
+  AtFinalize close_{[this] { close(); }};
 };
 
 // Never destroyed: Kokkos may be finalized after the static objects have gone.
@@ -78,7 +84,7 @@ void throw_lookup_fault(const Fault& fault) { fail(fault_text(fault)); }
 FaultRecorder shared_lookup_recorder() { return shared_lookup_slot().recorder(); }
 
 void throw_shared_lookup_fault() {
-  if (const auto fault = shared_lookup_slot().take()) throw_lookup_fault(*fault);
+  if (const auto fault = shared_lookup_slot().take()) fail(kernel_fault_text(*fault));
 }
 
 }  // namespace theca::detail

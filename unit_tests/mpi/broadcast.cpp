@@ -131,6 +131,15 @@ KERNEL_TEST(Broadcast, TableSetsAndTheirMixtures) {
   EXPECT_DOUBLE_EQ(kernel_value(KOKKOS_LAMBDA { return summed(0, 2.0); }), 420);
 }
 
+KERNEL_TEST(Broadcast, TablesRecordFailedLookupsOnTheirOwnRank) {
+  const Table<double> host({1, 3}, {10, 30}, Law::linear, Outside::error);
+  const auto table = broadcast(MPI_COMM_WORLD, 0, my_rank() == 0 ? &host : nullptr);
+  const double beyond = 4 + my_rank();
+  EXPECT_EQ(kernel_value(KOKKOS_LAMBDA { return (*table)(2.0); }), 20);
+  EXPECT_TRUE(std::isnan(kernel_value(KOKKOS_LAMBDA { return (*table)(beyond); })));
+  EXPECT_TRUE(fails_with([] { check_lookups(); }, {detail::text("x = ", beyond, " is above")}));
+}
+
 KERNEL_TEST(Broadcast, MoreThanTwoGigabytes) {
   if (!std::getenv("THECA_LARGE_TESTS")) GTEST_SKIP();
   constexpr std::size_t length = (std::size_t{1} << 28) + 5;

@@ -173,6 +173,36 @@ TEST(Mixtures, ReportUnknownNumbersFromKernelsAndOnTheHost) {
   EXPECT_EQ(test.mixtures.view_host().terms(1)[2].weight, test.lists[1][2].weight);
 }
 
+struct Tallies {
+  double sum;
+  Mixtures<double> first, second;
+  THECA_MEMBERS(sum, first, second);
+};
+
+KERNEL_TEST(Lookups, ThatFailInAKernelThrowFromTheNextCallThatWaits) {
+  MixtureCase<double, 1> test(Kind::linear, {3}), other(Kind::linear, {2});
+  Tallies host{0, test.mixtures, other.mixtures};
+  auto mirrored = mirror(host);
+  const auto tallies = mirrored.modify_device();
+  const auto fail_in_kernel = KOKKOS_LAMBDA {
+    tallies->sum += 1;
+    tallies->first.view_device()(7, 1.0);
+  };
+  const auto expect_thrown_once = [&](const std::function<void()>& call) {
+    run_kernel(fail_in_kernel);
+    Kokkos::fence();
+    EXPECT_TRUE(fails_with(call, {"in an earlier kernel", "no mixture 7"}));
+    EXPECT_NO_THROW(check_lookups());
+  };
+  expect_thrown_once([&] { mirrored.sync_host(); });
+  EXPECT_EQ(host.sum, 1);
+  EXPECT_FALSE(host.second.need_sync_host());
+  expect_thrown_once([&] { test.set.sync_host(); });
+  EXPECT_FALSE(test.set.need_sync_host());
+  expect_thrown_once([&] { in_batch(test.mixtures, {{0}, {1}}); });
+  expect_thrown_once([&] { test.mixtures.set_weights({1, 2, 3}); });
+}
+
 TEST(Mixtures, ViewsKeepTheirStorageAndThenFreeIt) {
   const auto before = live_bytes("theca::table_set");
   {

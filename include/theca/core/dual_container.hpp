@@ -3,6 +3,7 @@
 #include <theca/core/container.hpp>
 #include <theca/core/container_state.hpp>
 #include <theca/core/dual_array.hpp>
+#include <theca/core/error_slot.hpp>
 #include <theca/core/finalize.hpp>
 #include <theca/core/kokkos.hpp>
 #include <theca/core/lease.hpp>
@@ -78,7 +79,9 @@ class DualContainer {
   bool need_sync_device() const { return state().sync.has_changes(Side::host); }
 
   /// Waits for the work on `exec`, and brings the device's changes to the host.
-  void sync_host(const execution_space& exec = {}) { sync(Side::host, exec); }
+  void sync_host(const execution_space& exec = {}) {
+    sync_host_and_check([&] { sync(Side::host, exec); });
+  }
   /// Brings the host's changes to the device. They have arrived when it returns.
   void sync_device(const execution_space& exec = {}) { sync(Side::device, exec); }
 

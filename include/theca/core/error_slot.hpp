@@ -25,23 +25,41 @@ class FaultRecorder {
   template <class Code>
   KOKKOS_FUNCTION void record(Code code, std::uint64_t first = 0, std::uint64_t second = 0,
                               std::uint64_t third = 0) const {
-    if (*static_cast<volatile std::uint64_t*>(words_) != 0) return;
-    if (Kokkos::atomic_compare_exchange(words_, std::uint64_t{0}, std::uint64_t{1}) != 0) return;
+    if (state() != empty) return;
+    if (Kokkos::atomic_compare_exchange(words_, std::uint64_t{empty}, std::uint64_t{begun}) != empty)
+      return;
     words_[1] = static_cast<std::uint64_t>(code);
     words_[2] = first;
     words_[3] = second;
     words_[4] = third;
+    order_accesses();
+    state() = whole;
   }
 
-  /// Empties the record. The kernels that write it must have finished.
+  /// Empties the record, unless a running kernel has yet to finish writing it.
   std::optional<Fault> take() const {
-    if (words_[0] == 0) return std::nullopt;
+    if (state() != whole) return std::nullopt;
+    order_accesses();
     const Fault fault{words_[1], words_[2], words_[3], words_[4]};
-    words_[0] = 0;
+    order_accesses();
+    state() = empty;
     return fault;
   }
 
  private:
+  enum State : std::uint8_t { empty, begun, whole };
+
+  KOKKOS_FUNCTION volatile std::uint64_t& state() const { return *words_; }
+
+  /// Kokkos's fence does not order a GPU's writes as the host sees them.
+  KOKKOS_FUNCTION static void order_accesses() {
+#if THECA_GPU_PASS
+    __threadfence_system();
+#else
+    Kokkos::memory_fence();
+#endif
+  }
+
   std::uint64_t* words_ = nullptr;
 };
 
@@ -67,5 +85,28 @@ class ErrorSlot {
  private:
   Mailbox box_;
 };
+
+/// Has every `sync_host` end with `check`, which throws what users' own kernels have recorded.
+void end_host_syncs_with(void (*check)());
+
+/// Lives as long as a `sync_host`, which may be a part of another.
+class HostSync {
+ public:
+  HostSync();
+  HostSync(const HostSync&) = delete;
+  HostSync& operator=(const HostSync&) = delete;
+  ~HostSync();
+
+  /// Runs the check. Only the outermost does, so that all the data has arrived when it throws.
+  void end() const;
+};
+
+/// Calls `sync`, and then throws an error that a user's kernel has recorded.
+template <class F>
+void sync_host_and_check(const F& sync) {
+  const HostSync scope;
+  sync();
+  scope.end();
+}
 
 }  // namespace theca::detail

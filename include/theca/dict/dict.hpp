@@ -113,8 +113,10 @@ class Dict {
   bool need_sync_host() const { return index_.need_sync_host() || rows_.need_sync_host(); }
   bool need_sync_device() const { return rows_.need_sync_device(); }
   void sync_host(const execution_space& exec = {}) {
-    index_.sync_host(exec);
-    rows_.sync_host(exec);
+    detail::sync_host_and_check([&] {
+      index_.sync_host(exec);
+      rows_.sync_host(exec);
+    });
   }
   void sync_device(const execution_space& exec = {}) { rows_.sync_device(exec); }
 

@@ -21,11 +21,12 @@ struct Rebase {
   const std::uint64_t* is_pointer;  // a bit for each word
   std::size_t groups;               // of 64 words
   std::uintptr_t shift;
+  std::uintptr_t root_faults, own_faults;  // where tables record a failed lookup
 
   KOKKOS_FUNCTION void operator()(std::size_t group) const {
     std::uintptr_t* word = words + 64 * group;
     for (std::uint64_t bits = is_pointer[group]; bits != 0; bits >>= 1, ++word)
-      if (bits & 1) *word += shift;
+      if (bits & 1) *word = *word == root_faults ? own_faults : *word + shift;
   }
 };
 
@@ -49,7 +50,7 @@ template <class T, ExecutionSpace Exec>
   const detail::ToolsRegion region("theca::broadcast");
   detail::ReceivedHierarchy received = detail::broadcast_hierarchy(
       detail::Ranks(comm), *detail::open_stream(exec), root, detail::describe<T>, object);
-  if (received.rebase.shift != 0) {
+  if (received.rebase.shift != 0 || received.rebase.root_faults != received.rebase.own_faults) {
     detail::Builder<Exec>{exec}.for_each("theca::rebase", received.rebase.groups, received.rebase);
     detail::fence(exec, "theca::broadcast");
   }

@@ -25,15 +25,16 @@ KOKKOS_INLINE_FUNCTION std::uint64_t fault_value(double x) { return bit_cast<std
 
 [[noreturn]] void throw_lookup_fault(const Fault& fault);
 
-/// Waits for `exec`, and throws what its kernels left in `slot`.
-template <ExecutionSpace Exec>
-void throw_if_faulted(const Exec& exec, ErrorSlot& slot) {
-  if (const auto fault = slot.take(exec)) throw_lookup_fault(*fault);
-}
-
 /// Where lookups in users' kernels record their faults: one slot for the process.
 FaultRecorder shared_lookup_recorder();
 void throw_shared_lookup_fault();
+
+/// Waits for `exec`, and throws what its kernels left in `slot`, or else what a user's kernel did.
+template <ExecutionSpace Exec>
+void throw_if_faulted(const Exec& exec, ErrorSlot& slot) {
+  if (const auto fault = slot.take(exec)) throw_lookup_fault(*fault);
+  throw_shared_lookup_fault();
+}
 
 /// Records a fault, or throws it if there is nowhere to record it, as in host code.
 KOKKOS_INLINE_FUNCTION __attribute__((cold)) void report(FaultRecorder recorder, LookupFault code,
@@ -49,7 +50,8 @@ KOKKOS_INLINE_FUNCTION __attribute__((cold)) void report(FaultRecorder recorder,
 }  // namespace detail
 
 /// A lookup that fails in your own kernel gives NaN and records why. This waits for the work on
-/// `exec`, then throws the first such error since the last call, from any table or kernel.
+/// `exec`, then throws the first such error, from any table or kernel. So does every `sync_host`,
+/// once its data has arrived.
 template <ExecutionSpace Exec = Kokkos::DefaultExecutionSpace>
 void check_lookups(const Exec& exec = {}) {
   detail::fence(exec, "theca::check_lookups");
