@@ -108,8 +108,7 @@ class ArenaEngine final : public ArenaState {
   Offset counters_, arena_;
   std::size_t capacity_;
   std::shared_ptr<Storage> storage_ = std::make_shared<Storage>();
-  std::shared_ptr<MirrorLoan> loan_ =
-      std::make_shared<MirrorLoan>(storage_);
+  std::shared_ptr<MirrorLoan> loan_ = std::make_shared<MirrorLoan>(storage_);
   std::shared_ptr<const void> host_;
   SyncState<Whole> sync_;
   AtFinalize close_{[this] { stream_.reset(); }};

@@ -114,7 +114,8 @@ ReceivedHierarchy broadcast_hierarchy(const Ranks& ranks, Stream& stream, int ro
 
   return {{memory, std::make_shared<MirrorLoan>(storage)},
           {reinterpret_cast<std::uintptr_t*>(memory),
-           reinterpret_cast<const std::uint64_t*>(memory + groups * group_bytes), groups, shift, root_faults, faults}};
+           reinterpret_cast<const std::uint64_t*>(memory + groups * group_bytes), groups, shift,
+           root_faults, faults}};
 }
 
 }  // namespace theca::detail

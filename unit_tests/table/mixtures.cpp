@@ -204,6 +204,8 @@ KERNEL_TEST(Lookups, ThatFailInAKernelThrowFromTheNextCallThatWaits) {
 }
 
 TEST(Mixtures, ViewsKeepTheirStorageAndThenFreeIt) {
+  const std::size_t limit = pool_limit();
+  set_pool_limit(0);
   const auto before = live_bytes("theca::table_set");
   {
     MixtureCase<double, 1> test(Kind::linear, {5});
@@ -215,6 +217,7 @@ TEST(Mixtures, ViewsKeepTheirStorageAndThenFreeIt) {
     EXPECT_GT(live_bytes("theca::table_set"), before);
   }
   EXPECT_EQ(live_bytes("theca::table_set"), before);
+  set_pool_limit(limit);
 }
 
 }  // namespace theca::test::tables::mixing

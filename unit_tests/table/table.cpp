@@ -26,13 +26,14 @@ struct Through {
 };
 
 template <class T, int Channels>
-void expect_reference_values() {
-  Random random(1);
+void expect_reference_values(int seed) {
+  Random random(seed);
   Library<T, Channels> library;
   std::vector<Reference<T, Channels>> references;
   Queries<T> queries;
   for (int t = 0; t < 200; ++t) {
-    references.push_back(random_table<T, Channels>(random, 1 + t * t / 50, Kind::any_law));
+    references.push_back(random_table<T, Channels>(random, 1 + t * t / 50,
+                                                   t % 3 == 0 ? Kind::linear : Kind::any_law));
     library.tables.push_back(references.back().table());
     for (int q = 0; q < 100; ++q) {
       queries.ids.push_back(t);
@@ -46,13 +47,16 @@ void expect_reference_values() {
     for (std::size_t i = 0; i < results.size(); ++i) {
       const std::size_t q = i / Channels;
       const Exact exact = references[queries.ids[q]](queries.xs[q], i % Channels);
-      ASSERT_TRUE(exact.admits(results[i])) << i << ": " << results[i] << ", not " << exact.value;
+      ASSERT_TRUE(exact.admits(results[i]))
+          << "seed " << seed << ", result " << i << ": " << results[i] << ", not " << exact.value;
     }
 }
 
 TEST(Table, AgreesWithTheReferenceOnHostAndDevice) {
-  expect_reference_values<double, 1>();
-  expect_reference_values<float, 3>();
+  for (int seed = 0; seed < seed_count(1); ++seed) {
+    expect_reference_values<double, 1>(seed);
+    expect_reference_values<float, 3>(seed);
+  }
 }
 
 TEST(Table, IsExactAtItsPointsAndWhereLevel) {
@@ -86,6 +90,7 @@ TEST(Table, ExtrapolatesTheLawOfTheNearestInterval) {
   EXPECT_DOUBLE_EQ(make(Law::log_log)(1), 1);
   EXPECT_DOUBLE_EQ(make(Law::log_log)(16), 256);
   EXPECT_EQ(make(Law::log_log)(0), 0);
+  EXPECT_EQ(make(Law::log_log)(-0.0), 0);
   EXPECT_TRUE(std::isnan(make(Law::log_log)(-1)));
   EXPECT_DOUBLE_EQ(make(Law::lin_log)(16), 112);
   EXPECT_DOUBLE_EQ(make(Law::log_lin)(0), 1);
@@ -105,6 +110,10 @@ TEST(Table, HandlesOnePointNoPointsAndExtremeX) {
   EXPECT_EQ(wide(0), 4);
   EXPECT_EQ(wide(5e306), 7);
   EXPECT_NEAR(Table<double>({1e-300, 1e300}, {0, 2}, Law::lin_log)(1), 1, 1e-15);
+  // The square of such an x overflows, yet the nearer point is found, and nothing cancels.
+  const float near_end = std::nextafter(4e20F, 0.F);
+  EXPECT_NEAR(Table<float>({2e20F, 4e20F}, {1, 0}, Law::lin_log)(near_end),
+              -std::log2(static_cast<double>(near_end) / 4e20F), 1e-12);
 }
 
 KERNEL_TEST(Table, ThrowsOutsideOnTheHostAndRecordsInKernels) {
@@ -157,6 +166,9 @@ TEST(Table, RefusesBadPoints) {
   EXPECT_TRUE(fails_with(make({1, 2}, {1, 2}, {{3, Law::linear}}), {"ends at point 3", "1 and 2"}));
   EXPECT_TRUE(
       fails_with(make({1, 2, 3}, {1, 2, 3}, {{2, Law::linear}}), {"end at point 2", "has 3"}));
+  EXPECT_TRUE(fails_with([] { Table<double>({1}, {1}, {}, Outside{9}); }, {"Outside(9)"}));
+  const std::vector<List> rows{{1, 2}, {3, 4}};
+  EXPECT_TRUE(fails_with([&] { Table<double>(rows, {1, 2, 3, 4}); }, {"x has rows of 2"}));
   using Pair = Table<double, 2>;
   EXPECT_TRUE(fails_with(
       [] {

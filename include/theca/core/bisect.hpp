@@ -17,12 +17,12 @@ KOKKOS_FORCEINLINE_FUNCTION Index bisect(Index first, std::type_identity_t<Index
                                          const Predicate& holds) {
   if (first >= last) return first;
   // The number of rounds depends on the length alone, so no branch is mispredicted.
-  for (Index length = last - first; length > 1;) {
-    const Index half = length / 2;
-    first += half * static_cast<Index>(holds(first + half - 1));
-    length -= half;
+  for (Index candidates = last - first + 1; candidates > 1;) {
+    const Index half = candidates / 2;
+    first += half & (Index{0} - static_cast<Index>(holds(first + half - 1)));
+    candidates -= half;
   }
-  return first + (holds(first) ? 1 : 0);
+  return first;
 }
 
 }  // namespace theca::detail

@@ -26,7 +26,8 @@ class FaultRecorder {
   KOKKOS_FUNCTION void record(Code code, std::uint64_t first = 0, std::uint64_t second = 0,
                               std::uint64_t third = 0) const {
     if (state() != empty) return;
-    if (Kokkos::atomic_compare_exchange(words_, std::uint64_t{empty}, std::uint64_t{begun}) != empty)
+    if (Kokkos::atomic_compare_exchange(words_, std::uint64_t{empty}, std::uint64_t{begun}) !=
+        empty)
       return;
     words_[1] = static_cast<std::uint64_t>(code);
     words_[2] = first;

@@ -90,7 +90,7 @@ void write_keys(const Exec& exec, const MixtureArrays<T, Channels>& mixtures,
             shape.quantile(mixtures.tables.index, shape.clamp(queries.x(i)));
         const std::uint32_t m = queries.mixture(i);
         const std::uint32_t length =
-            m < mixtures.count ? mixtures.offsets[m + 1] - mixtures.offsets[m] : 0;
+            m < mixtures.count ? mixtures.first_term(m + 1) - mixtures.first_term(m) : 0;
         pairs.keys[i] = queries.key.encode(m, length, quantile);
         pairs.values[i] = i;
       });

@@ -8,12 +8,10 @@
 
 #include <theca/core/bisect.hpp>
 #include <theca/core/bits.hpp>
-#include <theca/core/span.hpp>
 #include <theca/table/segment.hpp>
 
 #include <cstddef>
 #include <cstdint>
-#include <vector>
 
 namespace theca::detail {
 
@@ -25,13 +23,13 @@ struct alignas(8) IndexEntry {
 
 /// The numbers that go with an index's entries.
 template <TableNumber T>
-struct alignas(16) IndexShape {
-  T lowest, highest;    ///< just below the first knot; the last knot
-  T offset;             ///< added to x, so that its bit pattern starts just above 0
-  std::uint32_t shift;  ///< stretches the bit pattern over 64 bits
-  std::uint32_t
-      levels;  ///< of bins, 1 to 3; each spreads the clusters that the one before has left
+struct alignas(8) IndexShape {
+  T lowest, highest;      ///< just below the first knot; the last knot
+  T offset;               ///< added to x, so that its bit pattern starts just above 0
+  std::uint32_t stretch;  ///< with `shift`, spreads the bit patterns over 32 bits
   std::uint32_t bins, cells;
+  std::uint16_t shift;
+  std::uint16_t levels;  ///< of bins, 0 to 3; each spreads the clusters that the last has left
 
   KOKKOS_FORCEINLINE_FUNCTION std::uint64_t pattern(T x) const {
     return bit_cast<BitsOf<T>>(x + offset) - bit_cast<BitsOf<T>>(lowest + offset);
@@ -39,7 +37,8 @@ struct alignas(16) IndexShape {
 
   /// How far the pattern of `x` is through the range, in units of 2^-32.
   KOKKOS_FORCEINLINE_FUNCTION std::uint32_t raw_share(T x) const {
-    return static_cast<std::uint32_t>(pattern(x) << shift >> 32);
+    const auto top = static_cast<std::uint32_t>(pattern(x) << shift >> 32);
+    return top + scaled(stretch, top);
   }
 
   /// The nearest x that the index covers, which lies in the same segments. NaN stays, and is
@@ -50,16 +49,18 @@ struct alignas(16) IndexShape {
   }
 
   /// About the share of the knots that lie below a clamped `x`, in units of 2^-32. It never falls
-  /// as x rises. There is at least one level.
+  /// as x rises.
   KOKKOS_FORCEINLINE_FUNCTION std::uint32_t quantile(const IndexEntry* entries, T x) const {
     auto share = raw_share(x);
     const auto refine = [&](std::uint32_t first_bin) {
       const IndexEntry bin = entries[first_bin + scaled(share, bins)];
       share = bin.first + scaled(share * bins, bin.spread);
     };
-    refine(0);
-    if (levels > 1) refine(bins);
-    if (levels > 2) refine(2 * bins);
+    if (levels > 0) {
+      refine(0);
+      if (levels > 1) refine(bins);
+      if (levels > 2) refine(2 * bins);
+    }
     return share;
   }
 
@@ -74,7 +75,11 @@ struct alignas(16) IndexShape {
   /// `fraction`, in units of 2^-32, of `whole`.
   KOKKOS_FORCEINLINE_FUNCTION static std::uint32_t scaled(std::uint32_t fraction,
                                                           std::uint32_t whole) {
+#if THECA_GPU_PASS
+    return __umulhi(fraction, whole);
+#else
     return static_cast<std::uint32_t>(std::uint64_t{fraction} * whole >> 32);
+#endif
   }
 };
 
@@ -85,15 +90,16 @@ struct TableSegment {
   std::uint32_t position;
 };
 
-/// Where one x falls in an index. It then finds that x in any of the index's grids.
+/// Where one clamped x falls in an index. It then finds that x in any of the index's grids.
 template <TableNumber T>
 class Cursor {
  public:
   KOKKOS_FORCEINLINE_FUNCTION Cursor(const IndexShape<T>& shape, const IndexEntry* entries,
                                      std::uint32_t grids, T x)
-      : x_(shape.clamp(x)), grids_(grids) {
+      : x_(x), grids_(grids) {
     const std::uint32_t quantile = shape.quantile(entries, x_);
-    row_ = entries + (shape.levels * shape.bins + std::size_t{shape.cell(quantile)} * grids);
+    const std::uint32_t bins = shape.levels * shape.bins, cell = shape.cell(quantile);
+    row_ = entries + (bins + std::size_t{cell} * grids);
     earlier_slots_ = (1U << shape.slot(quantile)) - 1;
   }
 
@@ -129,7 +135,9 @@ class Cursor {
   KOKKOS_FORCEINLINE_FUNCTION TableSegment<P> correct(const P* points, std::uint32_t grid,
                                                       TableSegment<P> found) const {
     if (x_ >= found.b.x) {
-      found = {found.b, (points + found.position)[2], found.position + 1};
+      std::uint32_t next = found.position + 1;
+      asm("" : "+r"(next));  // or `b` is moved to `a`, which takes registers for a third point
+      found = load(points, next);
       if (x_ >= found.b.x) {
         const std::uint32_t last = row_[std::size_t{grids_} + grid].first;
         const auto ends_before = [&](std::uint32_t i) { return x_ >= points[i + 1].x; };
@@ -154,35 +162,7 @@ class Cursor {
   std::uint32_t grids_, earlier_slots_;
 };
 
-/// The x of one grid's points, without the two at infinity, as the index is built from them.
-template <TableNumber T>
-struct Knots {
-  T operator[](std::size_t i) const { return first[i * stride]; }
-
-  const T* first;
-  std::size_t size, stride;
-  std::uint32_t position;  ///< of the point at -infinity, in the array that is searched
-};
-
-template <class P>
-Knots<decltype(P::x)> knots_of(Span<const P> points, std::size_t position = 0) {
-  return {&points[1].x, points.size() - 2, sizeof(P) / sizeof(P::x),
-          static_cast<std::uint32_t>(position)};
-}
-
 /// Positions are 32-bit.
 inline constexpr std::size_t most_points = 0xffffff00;
-
-/// Few enough that an index stays in a cache beside its table.
-inline constexpr double cells_per_knot_alone = 0.5;
-
-/// Appends an index to `entries`. It has `cells_per_knot` cells for each knot of an average grid.
-template <TableNumber T>
-IndexShape<T> build_index(const std::vector<Knots<T>>& grids, double cells_per_knot,
-                          std::vector<IndexEntry>& entries);
-
-/// Throws unless `x` can be the points of a `kind`, such as "Table".
-template <TableNumber T>
-void require_grid(const char* kind, const std::vector<T>& x);
 
 }  // namespace theca::detail

@@ -42,23 +42,22 @@ template <class T, int Channels, class Device>
   detail::require_mixture_count(label, "mixtures", mixtures.size());
   detail::MixtureContents<T, Channels, Device> contents;
   contents.tables = detail::Internals::contents(set);
-  std::vector<std::uint32_t> offsets{0};
-  std::vector<Term<T>> terms;
+  std::vector<std::size_t> offsets(mixtures.size() + 1);
+  detail::Pieces terms;
   for (const std::vector<Term<T>>& mixture : mixtures) {
-    detail::require_mixture_count(label, "terms", terms.size() + mixture.size());
     for (const Term<T>& term : mixture)
       detail::check_term(term, contents.tables.count, contents.count, {});
-    terms.insert(terms.end(), mixture.begin(), mixture.end());
-    offsets.push_back(static_cast<std::uint32_t>(terms.size()));
-    ++contents.count;
+    terms.append(mixture.data(), mixture.size());
+    offsets[++contents.count] = terms.bytes() / sizeof(Term<T>);
   }
-  contents.offsets = detail::uploaded<Device>(exec, "theca::mixtures::offsets", offsets);
-  contents.terms = detail::uploaded<Device>(exec, "theca::mixtures::terms", terms);
+  detail::require_mixture_count(label, "terms", offsets.back());
+  contents.offsets = detail::uploaded(exec, "theca::mixtures::offsets", offsets);
+  contents.terms = terms.upload<Term<T>>(exec, "theca::mixtures::terms");
   return {label, std::move(contents)};
 }
 
 /// `count` mixtures from device functions, which may read a mirrored hierarchy. Mixture m has
-/// `size_of(m)` terms, and `term_of(m, k)` is its Term number k. That may be called twice.
+/// `size_of(m)` terms, and `term_of(m, k)` is its Term number k.
 template <class T, int Channels, class Device, class SizeOf, class TermOf>
 [[nodiscard]] Mixtures<T, Channels, Device> make_mixtures(
     const typename Device::execution_space& exec, const std::string& label,
@@ -68,12 +67,12 @@ template <class T, int Channels, class Device, class SizeOf, class TermOf>
   detail::MixtureContents<T, Channels, Device> contents;
   contents.tables = detail::Internals::contents(set);
   contents.count = static_cast<std::uint32_t>(count);
-  contents.offsets = {exec, "theca::mixtures::offsets", count + 1};
+  const detail::Builder<typename Device::execution_space> builder{exec};
+  contents.offsets = builder.template array<std::size_t>("theca::mixtures::offsets", count + 1);
   const std::size_t terms = detail::scan(exec, count, size_of, contents.offsets.data());
   detail::require_mixture_count(label, "terms", terms);
-  contents.terms = {exec, "theca::mixtures::terms", terms};
-  detail::assign_terms(exec, contents.layout(detail::Side::device),
-                       Span(contents.terms.data(), terms), detail::CalledTerms<TermOf>{term_of});
+  contents.terms = builder.template array<Term<T>>("theca::mixtures::terms", terms);
+  detail::check_terms(exec, contents, detail::CalledTerms<TermOf>{term_of}, true);
   return {label, std::move(contents)};
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <theca/core/input.hpp>
+#include <theca/ragged/walk.hpp>
 #include <theca/table/table_set.hpp>
 
 #include <cstddef>
@@ -31,7 +32,7 @@ class MixturesView {
   /// The mixture's terms, in the order given.
   KOKKOS_FUNCTION Span<const Term<T>> terms(std::int64_t mixture) const {
     if (!known(mixture)) return {};
-    const std::uint32_t first = arrays_.offsets[mixture];
+    const std::size_t first = arrays_.offsets[mixture];
     return {arrays_.terms + first, arrays_.offsets[mixture + 1] - first};
   }
 
@@ -69,30 +70,35 @@ struct MixtureContents {
   }
 
   SetContents<T, Channels, Device> tables;
-  DualArray<std::uint32_t, Device> offsets;
+  DualArray<std::size_t, Device> offsets;
   DualArray<Term<T>, Device> terms;
   std::uint32_t count = 0;
 };
 
-/// Stores `term_of(mixture, k, position)` as every term, unless one of them is invalid.
-template <ExecutionSpace Exec, class T, int Channels, class TermOf>
-void assign_terms(const Exec& exec, const MixtureArrays<T, Channels>& arrays, Span<Term<T>> terms,
-                  const TermOf& term_of) {
-  ErrorSlot slot;
-  const FaultRecorder faults = slot.recorder();
-  const std::uint32_t* const offsets = arrays.offsets;
-  const std::uint32_t mixtures = arrays.count, tables = arrays.tables.count;
-  for (const bool store : {false, true}) {
-    Kokkos::parallel_for(
-        "theca::mixtures::assign_terms", Kokkos::RangePolicy<Exec>(exec, 0, terms.size()),
-        KOKKOS_LAMBDA(std::size_t i) {
-          const std::uint32_t mixture =
-              bisect(0U, mixtures, [&](std::uint32_t m) { return offsets[m + 1] <= i; });
-          const Term<T> term = term_of(mixture, i - offsets[mixture], i);
-          if (check_term(term, tables, mixture, faults) && store) terms[i] = term;
-        });
-    throw_if_faulted(exec, slot);
+/// Checks the terms `term_of(mixture, k, position)`, and stores them if there is somewhere to.
+template <TableNumber T, class TermOf>
+struct CheckedTerms {
+  TermOf term_of;
+  Term<T>* stored;
+  std::uint32_t tables;
+  FaultRecorder faults;
+
+  KOKKOS_FUNCTION void operator()(std::size_t mixture, std::size_t k, std::size_t i) const {
+    const Term<T> term = term_of(mixture, k, i);
+    if (check_term(term, tables, mixture, faults) && stored) stored[i] = term;
   }
+};
+
+/// Runs that for every term of `mixtures`, waits, and throws if one of them is invalid.
+template <ExecutionSpace Exec, class T, int Channels, class Device, class TermOf>
+void check_terms(const Exec& exec, const MixtureContents<T, Channels, Device>& mixtures,
+                 const TermOf& term_of, bool store) {
+  ErrorSlot slot;
+  visit_elements("theca::mixtures::terms", exec,
+                 {mixtures.offsets.data(), mixtures.count, mixtures.terms.size()},
+                 CheckedTerms<T, TermOf>{term_of, store ? mixtures.terms.data() : nullptr,
+                                         mixtures.tables.count, slot.recorder()});
+  throw_if_faulted(exec, slot);
 }
 
 /// The terms as they are, with the weights that `weight_of(mixture, k)` gives.
@@ -114,6 +120,28 @@ struct ListedWeights {
     return {terms[i].table, static_cast<T>(weights[i])};
   }
 };
+
+/// Waits for `exec`, and throws unless there is a finite weight for each term of `mixtures`.
+template <ExecutionSpace Exec, class T, int Channels, class Device, class Weight>
+void check_weights(const Exec& exec, const MixtureContents<T, Channels, Device>& mixtures,
+                   Span<const Weight> weights) {
+  const std::size_t bad = Builder<Exec>{exec}.sum(
+      "theca::mixtures::check_weights", weights.size(), KOKKOS_LAMBDA(std::size_t i) {
+        return !(std::fabs(static_cast<T>(weights[i])) < infinity<T>);
+      });
+  if (bad > 0)
+    check_terms(exec, mixtures, ListedWeights<T, Weight>{mixtures.terms.data(), weights.data()},
+                false);
+  throw_shared_lookup_fault();
+}
+
+template <ExecutionSpace Exec, class T, class Weight>
+void store_weights(const Exec& exec, Term<T>* terms, Span<const Weight> weights) {
+  Builder<Exec>{exec}.for_each_light(
+      "theca::mixtures::store_weights", weights.size(),
+      KOKKOS_LAMBDA(std::size_t i) { terms[i].weight = static_cast<T>(weights[i]); });
+  fence(exec, "theca::set_weights");
+}
 
 }  // namespace detail
 
@@ -142,29 +170,23 @@ class Mixtures : public detail::DualContainer<Mixtures<T, Channels, Device>,
   /// may be called twice. If a weight is not finite it throws, and all stay as they were.
   template <class Weights = std::vector<T>>
   void set_weights(const Exec& exec, const Weights& weights) {
-    const Term<T>* const terms = this->contents().terms.data();
+    const auto& contents = detail::Internals::read(*this);
     if constexpr (InputArray<Weights>) {
       if (weights.size() != term_count())
         detail::fail("\"", this->label(), "\" has ", term_count(), " terms, but ", weights.size(),
                      " weights were given. Give one for each term, mixture after mixture.");
       const auto input = detail::input_of(detail::Builder<Exec>{exec}, weights);
-      assign(exec, detail::ListedWeights<T, typename Weights::value_type>{terms, input.data});
+      detail::check_weights(exec, contents, input.span());
+      detail::store_weights(exec, detail::Internals::write(*this).terms.data(), input.span());
     } else {
-      assign(exec, detail::CalledWeights<T, Weights>{terms, weights});
+      const detail::CalledWeights<T, Weights> term_of{contents.terms.data(), weights};
+      detail::check_terms(exec, contents, term_of, false);
+      detail::check_terms(exec, detail::Internals::write(*this), term_of, true);
     }
   }
   template <class Weights = std::vector<T>>
   void set_weights(const Weights& weights) {
     set_weights(Exec(), weights);
-  }
-
- private:
-  template <class TermOf>
-  void assign(const Exec& exec, const TermOf& term_of) {
-    const auto& contents = detail::Internals::read(*this);
-    detail::assign_terms(exec, contents.layout(detail::Side::device),
-                         Span(contents.terms.data(), contents.terms.size()), term_of);
-    detail::Internals::write(*this);
   }
 };
 

@@ -10,47 +10,42 @@
 namespace theca {
 namespace detail {
 
-template <class T, class Device>
-std::vector<T> downloaded(const typename Device::execution_space& exec,
-                          const DualArray<T, Device>& array) {
-  std::vector<T> values(array.size());
-  copy_bytes<Kokkos::HostSpace, typename Device::memory_space>(exec, values.data(), array.data(),
-                                                               values.size() * sizeof(T));
-  fence(exec, "theca::download");
+template <ExecutionSpace Exec, class T>
+std::vector<T> downloaded(const Exec& exec, const T* array, std::size_t size) {
+  std::vector<T> values(size);
+  copy_bytes<Kokkos::HostSpace, typename Exec::memory_space>(exec, values.data(), array,
+                                                             size * sizeof(T));
+  if (size > 0) fence(exec, "theca::download");
   return values;
 }
 
 template <ExecutionSpace Exec, class T, int Channels, class Device>
 MixtureOutline<T> outline_of(const Exec& exec,
                              const MixtureContents<T, Channels, Device>& mixtures) {
-  const DualArray<T, Device> grid(exec, "theca::presum::x", mixtures.tables.points.size());
-  const Point<T, Channels>* const points = mixtures.tables.points.data();
+  const SetContents<T, Channels, Device>& set = mixtures.tables;
+  const Builder<Exec> builder{exec};
+  const auto grid = builder.template temporary<T>("theca::presum::x", set.points.size());
+  const Point<T, Channels>* const points = set.points.data();
   T* const x = grid.data();
-  Kokkos::parallel_for(
-      "theca::presum::read_x", Kokkos::RangePolicy<Exec>(exec, 0, grid.size()),
-      KOKKOS_LAMBDA(std::size_t i) { x[i] = points[i].x; });
-  MixtureOutline<T> outline{downloaded(exec, grid),
-                            downloaded(exec, mixtures.tables.rules),
-                            downloaded(exec, mixtures.offsets),
-                            {}};
-  for (const Term<T>& term : downloaded(exec, mixtures.terms)) outline.tables.push_back(term.table);
-  return outline;
+  builder.for_each_light(
+      "theca::presum::read_x", grid.size(), KOKKOS_LAMBDA(std::size_t i) { x[i] = points[i].x; });
+  return {downloaded(exec, x, grid.size()), downloaded(exec, set.rules.data(), set.rules.size()),
+          downloaded(exec, set.index.data() + set.shape.levels * set.shape.bins, set.count),
+          downloaded(exec, mixtures.offsets.data(), mixtures.offsets.size()),
+          downloaded(exec, mixtures.terms.data(), mixtures.terms.size())};
 }
 
-template <int Channels, KokkosDevice Device, class T>
-DualArray<Point<T, Channels>, Device> points_at(const typename Device::execution_space& exec,
-                                                const std::vector<T>& host_x) {
-  DualArray<Point<T, Channels>, Device> array(exec, "theca::presummed::points", host_x.size());
-  const DualArray<T, Device> grid = uploaded<Device>(exec, "theca::presum::x", host_x);
+template <int Channels, ExecutionSpace Exec, class T, class Device>
+DualArray<Point<T, Channels>, Device> points_at(const Exec& exec,
+                                                const DualArray<T, Device>& grid) {
+  const Builder<Exec> builder{exec};
+  auto array = builder.template array<Point<T, Channels>>("theca::presummed::points", grid.size());
   Point<T, Channels>* const points = array.data();
   const T* const x = grid.data();
-  Kokkos::parallel_for(
-      "theca::presum::write_x",
-      Kokkos::RangePolicy<typename Device::execution_space>(exec, 0, grid.size()),
-      KOKKOS_LAMBDA(std::size_t i) {
+  builder.for_each_light(
+      "theca::presum::write_x", grid.size(), KOKKOS_LAMBDA(std::size_t i) {
         points[i] = {x[i], {}};
       });
-  fence(exec, "theca::presum");
   return array;
 }
 
@@ -67,20 +62,25 @@ template <class T, int Channels, class Device>
     std::size_t most_bytes = detail::default_presum_bytes) {
   using detail::uploaded;
   const auto& source = detail::Internals::read(mixtures);
-  const detail::UnionGrids<T> grids =
-      detail::build_union_grids(mixtures.label(), detail::outline_of(exec, source),
-                                sizeof(detail::Point<T, Channels>), most_bytes);
+  const detail::UnionGrids<T> grids(mixtures.label(), detail::outline_of(exec, source),
+                                    sizeof(detail::Point<T, Channels>), most_bytes);
   detail::PresummedContents<T, Channels, Device> sums;
-  sums.points = detail::points_at<Channels, Device>(exec, grids.x);
-  sums.entries = uploaded<Device>(exec, "theca::presummed::index", grids.entries);
-  sums.indices = uploaded<Device>(exec, "theca::presummed::grids", grids.indices);
-  sums.starts = uploaded<Device>(exec, "theca::presummed::starts", grids.starts);
-  sums.sources = uploaded<Device>(exec, "theca::presummed::sources", grids.sources);
-  sums.split.offsets = uploaded<Device>(exec, "theca::presummed::offsets", grids.offsets);
-  sums.split.terms = {exec, "theca::presummed::terms", grids.sources.size()};
+  sums.entries = grids.entries.template upload<detail::IndexEntry>(exec, "theca::presummed::index");
+  sums.indices = uploaded(exec, "theca::presummed::grids", grids.indices);
+  sums.starts = uploaded(exec, "theca::presummed::starts", grids.starts);
   sums.split.count = source.count;
-  if (grids.offsets[source.count] > 0) sums.split.tables = source.tables;
+  if (grids.offsets[source.count] > 0) {
+    const detail::Builder<typename Device::execution_space> builder{exec};
+    sums.sources = uploaded(exec, "theca::presummed::sources", grids.sources);
+    sums.split.tables = source.tables;
+    sums.split.offsets = uploaded(exec, "theca::presummed::offsets", grids.offsets);
+    sums.split.terms =
+        builder.template array<Term<T>>("theca::presummed::terms", source.terms.size());
+  }
+  const auto x = grids.x.template upload<T>(exec, "theca::presum::x");
+  sums.points = detail::points_at<Channels>(exec, x);
   sums.origin = mixtures.storage_version();
+  sums.most_terms = grids.most_terms;
   detail::fill_sums(exec, source, sums);
   return {mixtures.label(), std::move(sums)};
 }

@@ -44,22 +44,23 @@ class PresummedView {
     if (!detail::check_mixture(mixture, curved.count, detail::unnumbered, curved.tables.faults))
       return Sum::undefined().result();
     const detail::GridIndex<T> index = arrays_.indices[mixture];
-    const detail::Cursor<T> at(index.shape, arrays_.entries + index.first_entry, 1, x);
+    const detail::Cursor<T> at(index.shape, arrays_.entries + index.first_entry, 1,
+                               index.shape.clamp(x));
     const auto segment = at.find(arrays_.points);
     Sum total = detail::on_line(segment.a, segment.b, at.x());
-    if (curved.tables.rules && !std::isnan(x)) add_curved(total, mixture, x);
+    if (curved.tables.ruled > 0 && !std::isnan(x)) add_curved(total, mixture, x);
     return total.result();
   }
 
  private:
   /// A plainer loop than that of Mixtures, whose registers would slow every lookup here.
-  KOKKOS_FORCEINLINE_FUNCTION void add_curved(Sum& total, std::int64_t mixture, T x) const {
+  KOKKOS_FORCEINLINE_FUNCTION void add_curved(Sum& total, std::uint32_t mixture, T x) const {
     const detail::MixtureArrays<T, Channels>& curved = arrays_.curved;
     const detail::Cursor<T> at = curved.tables.cursor(x);
-    for (std::uint32_t k = curved.offsets[mixture]; k < curved.offsets[mixture + 1]; ++k) {
+    for (std::uint32_t k = curved.first_term(mixture); k < curved.first_term(mixture + 1); ++k) {
       const Term<T> term = curved.terms[k];
       const std::uint32_t position = at.find(curved.tables.points, term.table).position;
-      total.add(term.weight, curved.tables.by_own_rule(position, x, term.table));
+      curved.tables.add_by_rule(total, term.weight, position, x, term.table);
     }
   }
 
@@ -88,7 +89,7 @@ struct PresummedContents {
     f(sources, ArrayRole::fixed);
     split.for_each_array(f);
   }
-  /// `origin` means nothing in another process.
+  /// `update` is not for another process, so what only it needs stays behind.
   template <class F>
   void for_each_number(const F& f) {
     split.for_each_number(f);
@@ -99,10 +100,11 @@ struct PresummedContents {
   DualArray<IndexEntry, Device> entries;
   DualArray<GridIndex<T>, Device> indices;
   DualArray<std::uint32_t, Device> starts, sources;
-  /// Has the set's tables only if a term is curved.
+  /// Has only the count of the mixtures, and `sources` is empty, unless a term is curved.
   MixtureContents<T, Channels, Device> split;
   /// The `storage_version` of the mixtures that these are the sums of.
   std::uint64_t origin = 0;
+  std::size_t most_terms = 0;  ///< that are straight, in one mixture
 };
 
 /// The points of all the grids are themselves a sorted batch of queries.
@@ -119,23 +121,36 @@ struct GridQueries {
   KOKKOS_FUNCTION T* row(std::uint32_t i) const { return points[i].y.channel; }
 };
 
-/// Queues the sums of `mixtures` at every point of `sums`.
+/// Sorts the terms of `mixtures` into the curved and the straight, and gives the straight ones.
 template <ExecutionSpace Exec, class T, int Channels, class Device>
-void fill_sums(const Exec& exec, const MixtureContents<T, Channels, Device>& mixtures,
-               const PresummedContents<T, Channels, Device>& sums) {
+MixtureArrays<T, Channels> straight_terms(const Exec& exec,
+                                          const MixtureContents<T, Channels, Device>& mixtures,
+                                          const PresummedContents<T, Channels, Device>& sums) {
+  if (sums.sources.size() == 0) return mixtures.layout(Side::device);
   const Term<T>* const from = mixtures.terms.data();
   const std::uint32_t* const sources = sums.sources.data();
   Term<T>* const to = sums.split.terms.data();
-  Kokkos::parallel_for(
-      "theca::presum::terms", Kokkos::RangePolicy<Exec>(exec, 0, sums.sources.size()),
+  Builder<Exec>{exec}.for_each_light(
+      "theca::presum::terms", sums.sources.size(),
       KOKKOS_LAMBDA(std::size_t i) { to[i] = from[sources[i]]; });
-  const MixtureArrays<T, Channels> straight{mixtures.tables.layout(Side::device),
-                                            sums.split.offsets.data() + mixtures.count, to,
-                                            mixtures.count};
+  return {mixtures.tables.layout(Side::device), sums.split.offsets.data() + mixtures.count, to,
+          mixtures.count};
+}
+
+/// Writes the sums of `mixtures` at every point of `sums`, and waits for that.
+template <ExecutionSpace Exec, class T, int Channels, class Device>
+void fill_sums(const Exec& exec, const MixtureContents<T, Channels, Device>& mixtures,
+               const PresummedContents<T, Channels, Device>& sums) {
+  // Every point is a knot, so in a shorter mixture few tables are straight across a run.
+  constexpr std::size_t worth_runs = 32;
+  constexpr const char* label = "theca::presum::sums";
+  const MixtureArrays<T, Channels> straight = straight_terms(exec, mixtures, sums);
   const GridQueries<T, Channels> queries{sums.points.data(), sums.starts.data(), mixtures.count};
-  if (mixtures.tables.count > 0)
-    evaluate_runs(exec, "theca::presum::sums", straight, queries,
-                  static_cast<std::uint32_t>(sums.points.size()));
+  const auto count = static_cast<std::uint32_t>(sums.points.size());
+  if (sums.most_terms >= worth_runs)
+    evaluate_runs(exec, label, straight, queries, count);
+  else
+    evaluate_each(exec, label, straight, queries, count);
   fence(exec, "theca::presum");
 }
 
@@ -167,6 +182,7 @@ class Presummed : public detail::DualContainer<Presummed<T, Channels, Device>,
       detail::fail("the sums \"", this->label(), "\" were not made from these mixtures, \"",
                    mixtures.label(), "\". Call theca::presum for new mixtures.");
     detail::fill_sums(exec, detail::Internals::read(mixtures), detail::Internals::write(*this));
+    detail::throw_shared_lookup_fault();
   }
   void update(const Mixtures<T, Channels, Device>& mixtures) { update(Exec(), mixtures); }
 };

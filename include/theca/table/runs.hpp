@@ -114,8 +114,8 @@ struct RunKernel {
   KOKKOS_FORCEINLINE_FUNCTION Bent narrow(const Team& team, Scratch& scratch, std::uint32_t mixture,
                                           Span<const T> xs) const {
     const SetArrays<T, Channels>& tables = mixtures.tables;
-    const std::uint32_t first = mixtures.offsets[mixture];
-    const std::uint32_t end = mixture < mixtures.count ? mixtures.offsets[mixture + 1] : first;
+    const std::uint32_t first = mixtures.first_term(mixture);
+    const std::uint32_t end = mixture < mixtures.count ? mixtures.first_term(mixture + 1) : first;
     Stretch<T, Channels> line(team, tables.shape, xs);
     const Cursor<T> at = tables.cursor(line.low());
     unsigned bent = 0;

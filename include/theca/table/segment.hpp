@@ -6,7 +6,6 @@
 
 #include <theca/core/bits.hpp>
 #include <theca/core/kokkos.hpp>
-#include <theca/table/law.hpp>
 
 #include <cmath>
 #include <concepts>
@@ -88,21 +87,6 @@ struct alignas(widest_load(sizeof(T) * (Channels + 1))) Point {
   Values<T, Channels> y;
 };
 
-/// What holds on the segment that starts at a point. The first five are the Laws.
-enum class Rule : std::uint8_t {
-  histogram = 1,
-  linear,
-  lin_log,
-  log_lin,
-  log_log,
-  extend_next,
-  extend_previous,
-  refuse
-};
-
-/// Whether the values on such a segment lie on one straight line.
-KOKKOS_FORCEINLINE_FUNCTION bool is_straight(Rule rule) { return rule <= Rule::linear; }
-
 /// `distance / width`, for a positive width that is infinite beyond a table's ends.
 template <TableNumber T>
 KOKKOS_FORCEINLINE_FUNCTION T fraction(T distance, T width) {
@@ -149,57 +133,6 @@ KOKKOS_FORCEINLINE_FUNCTION void add_on_line(Values<T, Channels>& sum, T weight,
   const T near = weight - far;
   sum.add(either(from_a, near, far), a.y);
   sum.add(either(from_a, far, near), b.y);
-}
-
-/// log(p / q) to full precision however close or far apart they are.
-template <TableNumber T>
-KOKKOS_INLINE_FUNCTION T log_ratio(T p, T q) {
-  const bool falls = p < q;
-  T larger = falls ? q : p, smaller = falls ? p : q;
-  if (smaller < 0) return not_a_number<T>;
-  constexpr T root = sizeof(T) == 8 ? T(0x1p511) : T(0x1p63);
-  constexpr T log_of_square = (sizeof(T) == 8 ? 1022 : 126) * T(0.693147180559945309417);
-  const bool overflows = larger * (1 / root) > smaller * root;
-  if (overflows) {
-    larger *= 1 / root;
-    smaller *= root;
-  }
-  const T size = std::log1p((larger - smaller) / smaller) + (overflows ? log_of_square : 0);
-  return falls ? -size : size;
-}
-
-/// The value at `x` of the segment that starts at `*start`, under any rule but `refuse`. Where a
-/// zero or a change of sign leaves log y undefined, y itself is interpolated.
-///
-/// A GPU kernel has the registers of its hungriest branch, taken or not, so this one holds few
-/// numbers across a logarithm.
-template <TableNumber T, int Channels>
-KOKKOS_FORCEINLINE_FUNCTION Values<T, Channels> by_rule(const Point<T, Channels>* start,
-                                                        const Rule* rule, T x) {
-  if (*rule == Rule::histogram) return start->y;
-  const int shift = *rule == Rule::extend_next ? 1 : *rule == Rule::extend_previous ? -1 : 0;
-  const Point<T, Channels>* const ends = start + shift;
-  const bool log_x = rule[shift] == Rule::lin_log || rule[shift] == Rule::log_log;
-  const bool log_y = rule[shift] == Rule::log_lin || rule[shift] == Rule::log_log;
-  const bool from_b = log_x ? x * x > ends[0].x * ends[1].x : x - ends[0].x > ends[1].x - x;
-  T step = log_x ? log_ratio(x, ends[from_b].x) : x - ends[from_b].x;
-  step /= log_x ? log_ratio(ends[1].x, ends[0].x) : ends[1].x - ends[0].x;
-  Values<T, Channels> values;
-#if THECA_GPU_PASS
-#pragma unroll 1  // or the logarithms are compiled for each channel
-#endif
-  for (int c = 0; c < Channels; ++c) {
-    const T a = ends[0].y.channel[c], b = ends[1].y.channel[c];
-    if (a == b) {
-      values.channel[c] = a;
-    } else if (log_y && ((a > 0 && b > 0) || (a < 0 && b < 0))) {
-      const T factor = std::exp(step * log_ratio(std::fabs(b), std::fabs(a)));
-      values.channel[c] = ends[from_b].y.channel[c] * factor;
-    } else {
-      values.channel[c] = (from_b ? b : a) + step * (b - a);
-    }
-  }
-  return values;
 }
 
 }  // namespace detail

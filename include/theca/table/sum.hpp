@@ -1,8 +1,11 @@
 #pragma once
 // Weighted sums over the arrays of a table set: the loop behind every mixture lookup.
 
-#include <theca/table/points.hpp>
+#include <theca/table/index.hpp>
+#include <theca/table/rule.hpp>
 
+#include <cmath>
+#include <cstddef>
 #include <cstdint>
 
 namespace theca {
@@ -46,25 +49,28 @@ struct SetArrays : PointArrays<T, Channels> {
   const IndexEntry* index;
   std::uint32_t count;
 
-  KOKKOS_FORCEINLINE_FUNCTION Cursor<T> cursor(T x) const { return {shape, index, count, x}; }
+  KOKKOS_FORCEINLINE_FUNCTION Cursor<T> cursor(T x) const {
+    return {shape, index, count, shape.clamp(x)};
+  }
 
   /// Adds the valid terms `term_of(k)` at `x`, for k in [first, end), in that order.
   template <class TermOf>
   KOKKOS_FORCEINLINE_FUNCTION void add(Sum& total, T x, std::uint32_t first, std::uint32_t end,
                                        const TermOf& term_of) const {
-    // Two loops, so that the usual one has no code for the other laws.
+    // The usual loop has no code for the other laws.
     if (std::isnan(x))
       total = Sum::undefined();
-    else if (this->rules)
-      add_by_rules(total, x, first, end, term_of);
+    else if (first<end&& this->ruled> 0)
+      add_terms<true>(total, x, first, end, term_of);
     else if (first < end)
-      add_lines(total, cursor(x), first, end, term_of);
+      add_terms<false>(total, x, first, end, term_of);
   }
 
  private:
-  template <class TermOf>
-  KOKKOS_FORCEINLINE_FUNCTION void add_lines(Sum& total, const Cursor<T>& at, std::uint32_t first,
+  template <bool HasRules, class TermOf>
+  KOKKOS_FORCEINLINE_FUNCTION void add_terms(Sum& total, T x, std::uint32_t first,
                                              std::uint32_t end, const TermOf& term_of) const {
+    const Cursor<T> at = cursor(x);
     Term<T> next = term_of(first);
     std::uint32_t guess = at.guess_one_of_many(next.table);
     for (std::uint32_t k = first; k < end;) {
@@ -83,24 +89,10 @@ struct SetArrays : PointArrays<T, Channels> {
       }
 #endif
       const auto segment = at.correct(this->points, term.table, guessed);
-      add_on_line(total, term.weight, segment.a, segment.b, at.x());
-    }
-  }
-
-  template <class TermOf>
-  KOKKOS_FORCEINLINE_FUNCTION void add_by_rules(Sum& total, T x, std::uint32_t first,
-                                                std::uint32_t end, const TermOf& term_of) const {
-    const Cursor<T> at = cursor(x);
-    for (std::uint32_t k = first; k < end; ++k) {
-      const Term<T> term = term_of(k);
-      const std::uint32_t guess = at.guess(term.table);
-      Rule rule = this->rules[guess];
-      const auto segment = at.correct(this->points, term.table, at.load(this->points, guess));
-      if (segment.position != guess) rule = this->rules[segment.position];
-      if (rule == Rule::linear)
-        add_on_line(total, term.weight, segment.a, segment.b, at.x());
+      if (HasRules && this->rule(segment.position) != Rule::linear)
+        this->add_by_rule(total, term.weight, segment.position, x, term.table);
       else
-        total.add(term.weight, this->by_own_rule(segment.position, x, term.table));
+        add_on_line(total, term.weight, segment.a, segment.b, at.x());
     }
   }
 };
@@ -111,14 +103,18 @@ struct MixtureArrays {
   using Sum = Values<T, Channels>;
 
   SetArrays<T, Channels> tables;
-  const std::uint32_t* offsets;
+  const std::size_t* offsets;
   const Term<T>* terms;
   std::uint32_t count;
+
+  KOKKOS_FORCEINLINE_FUNCTION std::uint32_t first_term(std::uint32_t mixture) const {
+    return static_cast<std::uint32_t>(offsets[mixture]);
+  }
 
   /// The value of a valid mixture at any x.
   KOKKOS_FORCEINLINE_FUNCTION Sum sum(std::uint32_t mixture, T x) const {
     Sum total{};
-    tables.add(total, x, offsets[mixture], offsets[mixture + 1],
+    tables.add(total, x, first_term(mixture), first_term(mixture + 1),
                [&](std::uint32_t k) { return terms[k]; });
     return total;
   }

@@ -3,16 +3,14 @@
 #include <theca/core/dual_container.hpp>
 #include <theca/table/sum.hpp>
 #include <theca/table/table.hpp>
+#include <theca/table/upload.hpp>
 
-#include <algorithm>
-#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
 #include <iterator>
 #include <string>
 #include <type_traits>
-#include <utility>
 #include <vector>
 
 namespace theca {
@@ -62,17 +60,6 @@ class TableSetView {
 
 namespace detail {
 
-/// Copies a vector to a new device array, and waits until it has been read.
-template <KokkosDevice Device, class T>
-DualArray<T, Device> uploaded(const typename Device::execution_space& exec,
-                              const std::string& label, const std::vector<T>& values) {
-  DualArray<T, Device> array(exec, label, values.size());
-  copy_bytes<typename Device::memory_space, Kokkos::HostSpace>(exec, array.data(), values.data(),
-                                                               values.size() * sizeof(T));
-  fence(exec, "theca::upload");
-  return array;
-}
-
 /// Where a view of one side reports its faults.
 inline FaultRecorder recorder_for(Side side) {
   return side == Side::device ? shared_lookup_recorder() : FaultRecorder();
@@ -95,12 +82,16 @@ struct SetContents {
   using View = ConstView;
 
   Layout layout(Side side) const {
-    return {
-        {points.data(side), rules.data(side), recorder_for(side)}, shape, index.data(side), count};
+    const auto ruled = static_cast<std::uint32_t>(rules.size());
+    return {{points.data(side), log_rises.data(side), rules.data(side), ruled, recorder_for(side)},
+            shape,
+            index.data(side),
+            count};
   }
   template <class F>
   void for_each_array(const F& f) {
     f(points, ArrayRole::fixed);
+    f(log_rises, ArrayRole::fixed);
     f(rules, ArrayRole::fixed);
     f(index, ArrayRole::fixed);
   }
@@ -110,7 +101,7 @@ struct SetContents {
     f(count);
   }
 
-  DualArray<Point<T, Channels>, Device> points;
+  DualArray<Point<T, Channels>, Device> points, log_rises;
   DualArray<Rule, Device> rules;
   DualArray<IndexEntry, Device> index;
   IndexShape<T> shape{};
@@ -140,49 +131,39 @@ class TableSet : public detail::DualContainer<TableSet<T, Channels, Device>,
 
 namespace detail {
 
-/// A wrong guess costs a second trip to memory, so a set spends 16 bytes a point to make few.
-inline constexpr double cells_per_knot_in_set = 2;
+/// The arrays of a set, on the host. They refer to the tables.
+template <TableNumber T>
+class SetLayout {
+ public:
+  SetLayout(const std::string& label, const std::vector<PointsView<T>>& tables,
+            std::size_t channels);
+  SetLayout(const SetLayout&) = delete;
+  SetLayout& operator=(const SetLayout&) = delete;
+
+  Pieces points, log_rises, rules, index;
+  IndexShape<T> shape{};
+
+ private:
+  std::vector<RawBytes> index_memory_;
+};
 
 template <class T>
 inline constexpr bool is_table = false;
 template <class T, int Channels>
 inline constexpr bool is_table<Table<T, Channels>> = true;
 
-template <ExecutionSpace Exec, class T, int Channels>
+template <int Channels, ExecutionSpace Exec, class T>
 auto build_table_set(const Exec& exec, const std::string& label,
-                     const std::vector<const Table<T, Channels>*>& tables) {
+                     const std::vector<PointsView<T>>& tables) {
   using Device = typename Exec::device_type;
-  std::size_t total = 0;
-  bool has_rules = false;
-  for (std::size_t t = 0; t < tables.size(); ++t) {
-    if (TableInternals::points(*tables[t]).empty())
-      fail("table ", t, " of \"", label, "\" has no points. Assign it a Table(x, y) first.");
-    total += TableInternals::points(*tables[t]).size();
-    has_rules = has_rules || !TableInternals::rules(*tables[t]).empty();
-  }
-  if (total > most_points)
-    fail("the tables of \"", label, "\" have ", total, " points, which is over the limit of ",
-         most_points, ". Spread them over several sets.");
-
-  SetContents<T, Channels, Device> contents;
-  std::vector<Point<T, Channels>> points;
-  points.reserve(total);
-  std::vector<Rule> rules(has_rules ? total : 0, Rule::linear);
-  std::vector<Knots<T>> grids;
-  for (const Table<T, Channels>* table : tables) {
-    const auto own_points = TableInternals::points(*table);
-    const auto own_rules = TableInternals::rules(*table);
-    if (has_rules) std::copy(own_rules.begin(), own_rules.end(), rules.begin() + points.size());
-    grids.push_back(knots_of(own_points, points.size()));
-    points.insert(points.end(), own_points.begin(), own_points.end());
-  }
-  std::vector<IndexEntry> index;
-  if (!grids.empty()) contents.shape = build_index(grids, cells_per_knot_in_set, index);
-  contents.count = static_cast<std::uint32_t>(tables.size());
-  contents.points = uploaded<Device>(exec, "theca::table_set::points", points);
-  contents.rules = uploaded<Device>(exec, "theca::table_set::rules", rules);
-  contents.index = uploaded<Device>(exec, "theca::table_set::index", index);
-  return TableSet<T, Channels, Device>(label, std::move(contents));
+  using P = Point<T, Channels>;
+  const SetLayout<T> layout(label, tables, Channels);
+  return TableSet<T, Channels, Device>(
+      label, {layout.points.template upload<P>(exec, "theca::table_set::points"),
+              layout.log_rises.template upload<P>(exec, "theca::table_set::log_rises"),
+              layout.rules.template upload<Rule>(exec, "theca::table_set::rules"),
+              layout.index.template upload<IndexEntry>(exec, "theca::table_set::index"),
+              layout.shape, static_cast<std::uint32_t>(tables.size())});
 }
 
 }  // namespace detail
@@ -197,10 +178,12 @@ template <ExecutionSpace Exec, class Items, class TableOf = std::identity>
                     std::is_lvalue_reference_v<decltype(*std::begin(items))>,
                 "theca: make_table_set needs a range of Tables, or a range and a function that "
                 "returns a reference to each item's Table: [](const Item& i) -> auto& { ... }.");
-  std::vector<const std::remove_cvref_t<Found>*> tables;
-  std::transform(std::begin(items), std::end(items), std::back_inserter(tables),
-                 [&](const auto& item) { return &std::invoke(table_of, item); });
-  return detail::build_table_set(exec, label, tables);
+  using Table = std::remove_cvref_t<Found>;
+  std::vector<detail::PointsView<typename Table::number_type>> tables;
+  if constexpr (requires { std::size(items); }) tables.reserve(std::size(items));
+  for (const auto& item : items)
+    tables.push_back(detail::TableInternals::view(std::invoke(table_of, item)));
+  return detail::build_table_set<Table::channels>(exec, label, tables);
 }
 
 template <class Items, class TableOf = std::identity>
