@@ -1,1 +1,2 @@
-theca_add_perf_test(table grid_files.cpp mixture_problem.cpp mixtures.cpp problem.cpp single.cpp)
+theca_add_perf_test(table
+  grid_files.cpp mixture_problem.cpp mixtures.cpp problem.cpp single.cpp wide.cpp wide_builds.cpp)

@@ -10,8 +10,14 @@ namespace curves {
 Curve synthetic(Grids grids, std::size_t points, std::mt19937_64& random) {
   const auto unit = [&] { return draw(random()); };
   Curve curve;
+  curve.x.reserve(points);
+  curve.y.reserve(points);
   if (grids == Grids::uniform) {
-    while (curve.x.size() < points) curve.x.push_back(unit());
+    // Exponential gaps give the points of sorted uniform draws, with no sort.
+    double sum = 0;
+    while (curve.x.size() < points) curve.x.push_back(sum -= std::log(1 - unit()));
+    sum -= std::log(1 - unit());
+    for (double& x : curve.x) x /= sum;
   } else {
     while (curve.x.size() * 10 < points * 3) curve.x.push_back(std::pow(10, 12 * unit() - 5));
     while (curve.x.size() < points) {
@@ -19,8 +25,8 @@ Curve synthetic(Grids grids, std::size_t points, std::mt19937_64& random) {
       for (int i = 0; i < 100 && curve.x.size() < points; ++i)
         curve.x.push_back(centre * (1 + width * std::tan(3 * unit() - 1.5)));
     }
+    std::sort(curve.x.begin(), curve.x.end());
   }
-  std::sort(curve.x.begin(), curve.x.end());
   while (curve.y.size() < points) curve.y.push_back(unit());
   return curve;
 }
@@ -51,17 +57,6 @@ std::vector<Curve> make_curves(Grids grids, std::size_t count, std::size_t point
     for (double& x : curve.x) x *= factor;
   }
   return made;
-}
-
-bool agree(const double* found, const double* expected, std::size_t count) {
-  std::size_t wrong = 0;
-  Kokkos::parallel_reduce(
-      "agree", count,
-      KOKKOS_LAMBDA(std::size_t i, std::size_t & sum) {
-        sum += !(std::fabs(found[i] - expected[i]) <= 1e-9 * (1 + std::fabs(expected[i])));
-      },
-      wrong);
-  return wrong == 0;
 }
 
 }  // namespace theca::perf::tables

@@ -3,6 +3,7 @@
 
 #include <theca/core/kokkos.hpp>
 
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -38,41 +39,35 @@ KOKKOS_INLINE_FUNCTION double draw(std::uint64_t counter) {
 
 /// Query number `i` for a table with the `size` points `x`. On uniform grids it is uniform. On the
 /// others half are even in log x, and half follow the table's points into its resonances.
-KOKKOS_INLINE_FUNCTION double draw_query(Grids grids, std::uint64_t i, const double* x,
-                                         std::size_t size) {
+template <class T>
+KOKKOS_INLINE_FUNCTION T draw_query(Grids grids, std::uint64_t i, const T* x, std::size_t size) {
   const double where = draw(4 * i);
   if (grids == Grids::uniform) return where;
-  if (i % 2 == 0 && x[0] > 0) return x[0] * std::pow(x[size - 1] / x[0], where);
-  const double* const left = x + static_cast<std::size_t>(draw(4 * i + 1) * (size - 1));
+  if (i % 2 == 0 && x[0] > 0) return x[0] * std::pow(1.0 * x[size - 1] / x[0], where);
+  const T* const left = x + static_cast<std::size_t>(draw(4 * i + 1) * (size - 1));
   return left[0] + where * (left[1] - left[0]);
-}
-
-/// The plain way to find an interval: a binary search, clamped to the ends.
-struct Bracket {
-  std::size_t left;
-  double fraction;
-};
-KOKKOS_INLINE_FUNCTION Bracket binary_search(const double* grid, unsigned size, double x) {
-  unsigned low = 0, high = size - 1;
-  while (high - low > 1) {
-    const unsigned middle = (low + high) / 2;
-    const bool above = grid[middle] <= x;
-    low = above ? middle : low;
-    high = above ? high : middle;
-  }
-  const double fraction = (x - grid[low]) / (grid[high] - grid[low]);
-  return {low, fraction < 0 ? 0 : fraction < 1 ? fraction : 1};
 }
 
 template <class T>
 Kokkos::View<T*> on_device(const std::vector<T>& values) {
-  Kokkos::View<T*> view("values", values.size());
+  Kokkos::View<T*> view(Kokkos::view_alloc(Kokkos::WithoutInitializing, "values"), values.size());
   Kokkos::deep_copy(view, Kokkos::View<const T*, Kokkos::HostSpace>(values.data(), values.size()));
   return view;
 }
 
 /// Whether the first `count` numbers of two device arrays agree. The baseline cancels on steep
 /// intervals, which sets the tolerance; the unit tests check to 1e-13.
-bool agree(const double* found, const double* expected, std::size_t count);
+template <class T>
+bool agree(const T* found, const T* expected, std::size_t count, double tolerance = 0) {
+  tolerance += sizeof(T) == 8 ? 1e-9 : 1e-4;
+  std::size_t wrong = 0;
+  Kokkos::parallel_reduce(
+      "agree", count,
+      KOKKOS_LAMBDA(std::size_t i, std::size_t & sum) {
+        sum += !(std::fabs(found[i] - expected[i]) <= tolerance * (1 + std::fabs(expected[i])));
+      },
+      wrong);
+  return wrong == 0;
+}
 
 }  // namespace theca::perf::tables

@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include "table/problem.hpp"
+#include "table/plain.hpp"
 
 namespace theca::perf::tables::single {
 
