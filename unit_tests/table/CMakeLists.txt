@@ -1,1 +1,2 @@
-theca_add_unit_test(table batch.cpp grid.cpp mixtures.cpp presummed.cpp table.cpp)
+theca_add_unit_test(table
+  allocations.cpp batch.cpp grid.cpp manual.cpp mixtures.cpp presummed.cpp properties.cpp table.cpp)

@@ -26,10 +26,11 @@ std::vector<T> make_points(Random& random, int shape, std::size_t size) {
 }
 
 template <class T>
-void expect_upper_bounds() {
-  Random random(2);
+void expect_upper_bounds(int seed) {
+  Random random(seed);
   for (int shape = 0; shape < 7; ++shape)
-    for (const std::size_t size : {1, 2, 9, 300, 20'000}) {
+    for (const std::size_t size :
+         {1 + random() % 3, random() % 40 + 1, random() % 600 + 1, random() % 40'000 + 1}) {
       const std::vector<T> x = make_points<T>(random, shape, size);
       std::vector<T> queries{-INFINITY, INFINITY, 0};
       while (queries.size() < 2000) queries.push_back(hard_query(random, x));
@@ -44,13 +45,16 @@ void expect_upper_bounds() {
       const Kokkos::View<std::size_t*> found("test::found", xs.size());
       Kokkos::parallel_for(
           "test::search", xs.size(), KOKKOS_LAMBDA(int i) { found(i) = grid->upper_bound(xs(i)); });
-      ASSERT_EQ(to_vector(found), expected) << "shape " << shape << ", size " << size;
+      ASSERT_EQ(to_vector(found), expected)
+          << "seed " << seed << ", shape " << shape << ", size " << size;
     }
 }
 
 TEST(Grid, FindsWhatUpperBoundFinds) {
-  expect_upper_bounds<float>();
-  expect_upper_bounds<double>();
+  for (int seed = 0; seed < seed_count(1); ++seed) {
+    expect_upper_bounds<float>(seed);
+    expect_upper_bounds<double>(seed);
+  }
 }
 
 TEST(Grid, ClampsIntervalsToItsEnds) {

@@ -55,17 +55,20 @@ inline constexpr std::size_t many_queries =
 
 template <class T, int Channels>
 struct MixtureCase {
-  /// A mixture of each of the lengths, from 40 tables of up to `points` points.
-  MixtureCase(Kind kind, const std::vector<int>& lengths, std::size_t points = 60) {
+  /// A mixture of each of the lengths, from `count` tables of up to `points` points.
+  MixtureCase(Kind kind, const std::vector<int>& lengths, std::size_t points = 60,
+              std::size_t count = 40, int seed = 7)
+      : random(seed) {
     std::vector<Table<T, Channels>> built;
-    for (std::size_t t = 0; t < 40; ++t) {
+    for (std::size_t t = 0; t < count; ++t) {
       const std::size_t size = t < 2 ? t + 1 : 1 + random() % points;
       tables.push_back(random_table<T, Channels>(random, size, t % 2 ? kind : Kind::linear));
       built.push_back(tables.back().table());
     }
     for (const int length : lengths)
       for (auto& list = lists.emplace_back(); std::ssize(list) < length;)
-        list.push_back({static_cast<int>(random() % 40), static_cast<T>(between(random, -1, 3))});
+        list.push_back(
+            {static_cast<int>(random() % count), static_cast<T>(between(random, -1, 3))});
     set = make_table_set("tables", built);
     mixtures = make_mixtures("mixtures", set, lists);
   }
@@ -73,7 +76,8 @@ struct MixtureCase {
   Queries<T> queries(std::size_t count) {
     constexpr T infinity = std::numeric_limits<T>::infinity();
     Queries<T> made{{}, {std::numeric_limits<T>::quiet_NaN(), infinity, -infinity, 0, -1}};
-    while (made.xs.size() < count) made.xs.push_back(hard_query(random, tables[random() % 40].x));
+    while (made.xs.size() < count)
+      made.xs.push_back(hard_query(random, tables[random() % tables.size()].x));
     while (made.ids.size() < count) made.ids.push_back(static_cast<int>(random() % lists.size()));
     return made;
   }
@@ -103,7 +107,7 @@ struct MixtureCase {
     return weights;
   }
 
-  Random random{7};
+  Random random;
   std::vector<Reference<T, Channels>> tables;
   std::vector<std::vector<Term<T>>> lists;
   TableSet<T, Channels> set;
