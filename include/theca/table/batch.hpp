@@ -2,6 +2,7 @@
 
 #include <theca/core/radix_sort.hpp>
 #include <theca/table/batch_queries.hpp>
+#include <theca/table/each_query.hpp>
 #include <theca/table/mixtures.hpp>
 #include <theca/table/runs.hpp>
 
@@ -104,7 +105,7 @@ class Batch {
   static T* reserve(const Exec& exec, Buffer& workspace, std::size_t count) {
     if (workspace.size() < count * sizeof(T)) {
       workspace = {};
-      workspace = {exec, "theca::batch::workspace", count * sizeof(T)};
+      workspace = {exec, "theca::batch::buffer", count * sizeof(T)};
     }
     return reinterpret_cast<T*>(workspace.data());
   }

@@ -8,7 +8,6 @@
 #include <cstddef>
 #include <initializer_list>
 #include <iterator>
-#include <ranges>
 #include <type_traits>
 #include <vector>
 
@@ -25,8 +24,10 @@ concept NumberList = !KokkosView<T> && requires(const T& list) {
 };
 
 template <class List, class T>
-concept ArrayOf =
-    std::ranges::contiguous_range<List> && std::same_as<std::ranges::range_value_t<List>, T>;
+concept ArrayOf = requires(const List& list) {
+  { std::data(list) } -> std::convertible_to<const T*>;
+  std::begin(list);
+};
 
 }  // namespace detail
 

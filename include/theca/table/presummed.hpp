@@ -1,5 +1,6 @@
 #pragma once
 
+#include <theca/table/each_query.hpp>
 #include <theca/table/mixtures.hpp>
 #include <theca/table/runs.hpp>
 #include <theca/table/union_grids.hpp>

@@ -216,22 +216,6 @@ struct RunKernel {
   }
 };
 
-/// Queues the evaluation of each query by itself, in any order.
-template <ExecutionSpace Exec, class T, int Channels, class Queries>
-void evaluate_each(const Exec& exec, const char* label, const MixtureArrays<T, Channels>& mixtures,
-                   const Queries& queries, std::uint32_t count) {
-  using Policy = Kokkos::RangePolicy<Exec, Kokkos::Schedule<Kokkos::Dynamic>>;
-  Kokkos::parallel_for(
-      label, Policy(exec, 0, count), KOKKOS_LAMBDA(std::uint32_t i) {
-        const std::uint32_t mixture = queries.mixture(i);
-        const Values<T, Channels> sum = mixture < mixtures.count
-                                            ? mixtures.sum(mixture, queries.x(i))
-                                            : Values<T, Channels>::undefined();
-        T* const row = queries.row(i);
-        for (int c = 0; c < Channels; ++c) row[c] = sum.channel[c];
-      });
-}
-
 /// Queues the evaluation of queries that are sorted by mixture and x. There is a table.
 template <ExecutionSpace Exec, class T, int Channels, class Queries>
 void evaluate_runs(const Exec& exec, const char* label, const MixtureArrays<T, Channels>& mixtures,

@@ -60,7 +60,7 @@ struct SetArrays : PointArrays<T, Channels> {
     // The usual loop has no code for the other laws.
     if (std::isnan(x))
       total = Sum::undefined();
-    else if (first<end&& this->ruled> 0)
+    else if (this->ruled != 0 && first < end)
       add_terms<true>(total, x, first, end, term_of);
     else if (first < end)
       add_terms<false>(total, x, first, end, term_of);
@@ -76,6 +76,7 @@ struct SetArrays : PointArrays<T, Channels> {
     for (std::uint32_t k = first; k < end;) {
       const Term<T> term = next;
       const auto guessed = at.load(this->points, guess);
+      Rule rule = HasRules ? this->rule(guess) : Rule::linear;
       // The next term's cell is fetched while this one's points are on their way. Fetching its
       // points as well is slower: warps then drift apart, and stop sharing tables in the cache.
       if (++k < end) next = term_of(k);
@@ -89,7 +90,8 @@ struct SetArrays : PointArrays<T, Channels> {
       }
 #endif
       const auto segment = at.correct(this->points, term.table, guessed);
-      if (HasRules && this->rule(segment.position) != Rule::linear)
+      if (HasRules && segment.position != guessed.position) rule = this->rule(segment.position);
+      if (rule != Rule::linear)
         this->add_by_rule(total, term.weight, segment.position, x, term.table);
       else
         add_on_line(total, term.weight, segment.a, segment.b, at.x());
