@@ -209,7 +209,7 @@ const bool registered = [] {
   add_sweep("table/set_weights/from_function", weights_from_function, largest);
   add_sweep("table/set_weights/from_view", weights_from_view, largest);
   add_sweep("table/presum", make_sums, largest);
-  return add_sweep("table/presummed_update", update_sums, largest);
+  return add_sweep("table/presummed_update", update_sums, largest / 10);
 }();
 
 }  // namespace theca::perf::tables::builds

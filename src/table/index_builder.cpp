@@ -12,13 +12,17 @@ namespace theca::detail {
 template <TableNumber T>
 IndexBuilder<T>::IndexBuilder(Span<const Knots<T>> grids, std::size_t cells) : grids_(grids) {
   constexpr std::size_t few_bins = 128, most_bins = 1 << 18, most_levels = 3, most_cells = 1 << 30;
-  // The share of lookups that may need a second guess, and that a further load must spare one.
-  constexpr double good_enough = 0.05, worth_a_level = 0.02;
 
   for (const Knots<T>& grid : grids) knots_ += grid.size;
   shape_.cells = static_cast<std::uint32_t>(std::min(cells, most_cells));
   const T finest = find_range();
   if (cells == 0) return;
+
+  // A level costs every lookup a load, so it must spare this share of the knots a shared slot.
+  constexpr double worth_a_level = 0.015;
+  // Points at random leave this much crowding, however good the map is.
+  const double by_chance = static_cast<double>(knots_) / grids.size() / (64.0 * shape_.cells);
+  const double good_enough = by_chance + worth_a_level;
 
   // The cheapest map that is good enough: linear, logarithmic, a few bins, or levels of many.
   for (const T distance : {shape_.highest - shape_.lowest, finest}) {
@@ -143,7 +147,7 @@ void IndexBuilder<T>::drop_level() {
 /// The share of a sample of the knots that fall in the same slot as a lower one of their grid.
 template <TableNumber T>
 double IndexBuilder<T>::crowding() const {
-  const std::size_t step = (knots_ / 512) | 1;
+  const std::size_t step = (knots_ / 1024) | 1;
   std::size_t crowded = 0, i = 0;
   for (const Knots<T>& grid : grids_) {
     for (; i < grid.size; i += step)

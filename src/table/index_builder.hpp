@@ -20,7 +20,7 @@ struct Knots {
 };
 
 /// The cells for one grid: few enough that they stay in a cache beside its points.
-inline std::size_t cells_alone(std::size_t knots) { return knots <= 4096 ? knots : knots / 2; }
+inline std::size_t cells_alone(std::size_t knots) { return knots <= 8192 ? knots : knots / 2; }
 
 /// Fits a search index to some grids, and then writes it where the caller has made room.
 template <TableNumber T>

@@ -64,7 +64,7 @@ template <TableNumber T>
 std::vector<T> union_grid(const std::vector<Span<const T>>& lists, std::size_t points) {
   if (lists.empty()) return {-infinity<T>, 0, infinity<T>};
   const Span<const T> longest = *std::ranges::max_element(lists, {}, &Span<const T>::size);
-  const std::size_t each = ceil_div(longest.size() * points_in_task, points);
+  const auto each = std::max<std::size_t>(longest.size() * points_in_task / points, 256);
   std::vector<std::vector<T>> slices(ceil_div(longest.size(), each));
   for_each_stretch(0, longest.size(), each, [&](auto slice, std::size_t begin, std::size_t end) {
     const T low = begin == 0 ? -infinity<T> : longest[begin];

@@ -93,18 +93,21 @@ KOKKOS_FORCEINLINE_FUNCTION T fraction(T distance, T width) {
 #if THECA_GPU_PASS
   // A GPU's own division calls a subroutine for infinities and zeros, which are common here, and
   // sets registers aside for it. Newton's method needs only a width well inside the normal range.
+  const T scale = width < 1 ? T(0x1p60) : T(0x1p-4);
+  const T d = distance * scale, w = width * scale;
+  T inverse;
   if constexpr (std::same_as<T, double>) {
-    const double scale = width < 1 ? 0x1p60 : 0x1p-4;
-    const double d = distance * scale, w = width * scale;
-    double inverse;
     asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(inverse) : "d"(w));
-    const double error = fma(-w, inverse, 1.0);
+    const T error = fma(-w, inverse, T{1});
     inverse = fma(inverse, fma(error, error, error), inverse);
-    const double rough = d * inverse;
-    return width == infinity<T> ? d * 0 : fma(fma(-w, rough, d), inverse, rough);
-  } else
+  } else {
+    asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(inverse) : "f"(w));
+  }
+  const T rough = d * inverse;
+  return width == infinity<T> ? d * 0 : fma(fma(-w, rough, d), inverse, rough);
+#else
+  return distance / width;
 #endif
-    return distance / width;
 }
 
 /// The line through `a` and `b`. Starting from the nearer point makes it exact at both and where
