@@ -130,6 +130,17 @@ KERNEL_TEST(Mixtures, ComeStraightFromAMirroredHierarchy) {
   EXPECT_EQ(kernel_value(as_a_member), 45);
 }
 
+KERNEL_TEST(Mixtures, TakeNewWeightsThatDependOnTheOld) {
+  const std::vector<Table<double>> tables{{{0}, {1}}, {{0}, {100}}};
+  auto mixtures = make_mixtures("shares", make_table_set("set", tables), {{{0, 1}, {1, 3}}});
+  const auto view = mixtures.view_device();
+  mixtures.set_weights(KOKKOS_LAMBDA(std::size_t m, std::size_t k) {
+    const auto terms = view.terms(m);
+    return terms[k].weight / (terms[0].weight + terms[1].weight);
+  });
+  EXPECT_EQ(in_batch(mixtures, {{0}, {0}}), std::vector<double>{75.25});
+}
+
 KERNEL_TEST(Mixtures, RefuseBadTermsAndKeepTheirWeights) {
   const std::vector<Table<double>> tables{{{0}, {1}}, {{0}, {10}}};
   const auto set = make_table_set("set", tables);

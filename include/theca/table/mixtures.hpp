@@ -57,6 +57,7 @@ struct MixtureContents {
   Layout layout(Side side) const {
     return {tables.layout(side), offsets.data(side), terms.data(side), count};
   }
+  RowIndex rows() const { return {offsets.data(), count, terms.size()}; }
   template <class F>
   void for_each_array(const F& f) {
     tables.for_each_array(f);
@@ -94,20 +95,19 @@ template <ExecutionSpace Exec, class T, int Channels, class Device, class TermOf
 void check_terms(const Exec& exec, const MixtureContents<T, Channels, Device>& mixtures,
                  const TermOf& term_of, bool store) {
   ErrorSlot slot;
-  visit_elements("theca::mixtures::terms", exec,
-                 {mixtures.offsets.data(), mixtures.count, mixtures.terms.size()},
+  visit_elements("theca::mixtures::terms", exec, mixtures.rows(),
                  CheckedTerms<T, TermOf>{term_of, store ? mixtures.terms.data() : nullptr,
                                          mixtures.tables.count, slot.recorder()});
   throw_if_faulted(exec, slot);
 }
 
-/// The terms as they are, with the weights that `weight_of(mixture, k)` gives.
+/// Writes each `weight_of(mixture, k)` to an array.
 template <TableNumber T, class WeightOf>
-struct CalledWeights {
-  const Term<T>* terms;
+struct WriteWeights {
+  T* weights;
   WeightOf weight_of;
-  KOKKOS_FUNCTION Term<T> operator()(std::size_t mixture, std::size_t k, std::size_t i) const {
-    return {terms[i].table, static_cast<T>(weight_of(mixture, k))};
+  KOKKOS_FUNCTION void operator()(std::size_t mixture, std::size_t k, std::size_t i) const {
+    weights[i] = static_cast<T>(weight_of(mixture, k));
   }
 };
 
@@ -167,26 +167,32 @@ class Mixtures : public detail::DualContainer<Mixtures<T, Channels, Device>,
 
   /// Replaces every weight; existing device views see the new ones. `weights` is a View or vector
   /// with those of all the mixtures, one after another, or a device function `(mixture, k)`, which
-  /// may be called twice. If a weight is not finite it throws, and all stay as they were.
+  /// sees the old ones. If a weight is not finite it throws, and all stay as they were.
   template <class Weights = std::vector<T>>
   void set_weights(const Exec& exec, const Weights& weights) {
-    const auto& contents = detail::Internals::read(*this);
+    const detail::Builder<Exec> builder{exec};
     if constexpr (InputArray<Weights>) {
       if (weights.size() != term_count())
         detail::fail("\"", this->label(), "\" has ", term_count(), " terms, but ", weights.size(),
                      " weights were given. Give one for each term, mixture after mixture.");
-      const auto input = detail::input_of(detail::Builder<Exec>{exec}, weights);
-      detail::check_weights(exec, contents, input.span());
-      detail::store_weights(exec, detail::Internals::write(*this).terms.data(), input.span());
+      assign(exec, detail::input_of(builder, weights).span());
     } else {
-      const detail::CalledWeights<T, Weights> term_of{contents.terms.data(), weights};
-      detail::check_terms(exec, contents, term_of, false);
-      detail::check_terms(exec, detail::Internals::write(*this), term_of, true);
+      const auto listed = builder.template temporary<T>("theca::mixtures::weights", term_count());
+      detail::visit_elements("theca::mixtures::list_weights", exec, this->contents().rows(),
+                             detail::WriteWeights<T, Weights>{listed.data(), weights});
+      assign(exec, Span<const T>(listed.data(), listed.size()));
     }
   }
   template <class Weights = std::vector<T>>
   void set_weights(const Weights& weights) {
     set_weights(Exec(), weights);
+  }
+
+ private:
+  template <class Weight>
+  void assign(const Exec& exec, Span<const Weight> weights) {
+    detail::check_weights(exec, detail::Internals::read(*this), weights);
+    detail::store_weights(exec, detail::Internals::write(*this).terms.data(), weights);
   }
 };
 

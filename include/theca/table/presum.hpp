@@ -65,8 +65,9 @@ template <class T, int Channels, class Device>
   const detail::UnionGrids<T> grids(mixtures.label(), detail::outline_of(exec, source),
                                     sizeof(detail::Point<T, Channels>), most_bytes);
   detail::PresummedContents<T, Channels, Device> sums;
-  sums.entries = grids.entries.template upload<detail::IndexEntry>(exec, "theca::presummed::index");
-  sums.indices = uploaded(exec, "theca::presummed::grids", grids.indices);
+  sums.entries =
+      grids.entries.template upload<detail::IndexEntry>(exec, "theca::presummed::entries");
+  sums.indices = uploaded(exec, "theca::presummed::shapes", grids.indices);
   sums.starts = uploaded(exec, "theca::presummed::starts", grids.starts);
   sums.split.count = source.count;
   if (grids.offsets[source.count] > 0) {
@@ -75,7 +76,7 @@ template <class T, int Channels, class Device>
     sums.split.tables = source.tables;
     sums.split.offsets = uploaded(exec, "theca::presummed::offsets", grids.offsets);
     sums.split.terms =
-        builder.template array<Term<T>>("theca::presummed::terms", source.terms.size());
+        builder.template array<Term<T>>("theca::presummed::curved", source.terms.size());
   }
   const auto x = grids.x.template upload<T>(exec, "theca::presum::x");
   sums.points = detail::points_at<Channels>(exec, x);

@@ -161,8 +161,8 @@ auto build_table_set(const Exec& exec, const std::string& label,
   return TableSet<T, Channels, Device>(
       label, {layout.points.template upload<P>(exec, "theca::table_set::points"),
               layout.log_rises.template upload<P>(exec, "theca::table_set::log_rises"),
-              layout.rules.template upload<Rule>(exec, "theca::table_set::rules"),
-              layout.index.template upload<IndexEntry>(exec, "theca::table_set::index"),
+              layout.rules.template upload<Rule>(exec, "theca::table_set::laws"),
+              layout.index.template upload<IndexEntry>(exec, "theca::table_set::entries"),
               layout.shape, static_cast<std::uint32_t>(tables.size())});
 }
 
