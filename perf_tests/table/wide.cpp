@@ -131,21 +131,22 @@ void presummed(Comparison& comparison, std::size_t count) {
 }
 
 const bool registered = [] {
-  constexpr std::size_t slow = 10'000'000;
+  constexpr std::size_t slow = 10'000'000, slowest = 1'000'000;
   add_sweep("table/lookup/7_float_points", one_table<float, 1, false, Grids::uniform, 7>);
-  add_sweep("table/lookup/90_log_log_points", one_table<double, 1, true, Grids::clustered, 90>);
+  add_sweep("table/lookup/90_log_log_points", one_table<double, 1, true, Grids::clustered, 90>,
+            slow);
   add_sweep("table/lookup/50k_points_5_channels",
             one_table<double, 5, false, Grids::clustered, 50'000>, slow);
-  add_sweep("table/grid_interval/2000_points", grid_interval);
+  add_sweep("table/grid_interval/2000_points", grid_interval, slow);
   add_sweep("table/set_lookup/500_float_tables", one_table_of_set);
   add_sweep("table/mixture_lookup/1_to_3_terms", mixtures_in_kernel<float, 1, false, few_short>);
   add_sweep("table/mixture_lookup/5_to_40_terms", mixtures_in_kernel<double, 5, false, many_long>,
             slow);
   add_sweep("table/mixture_lookup/5_to_40_half_log_log",
-            mixtures_in_kernel<double, 5, true, many_long>, slow);
+            mixtures_in_kernel<double, 5, true, many_long>, slowest);
   add_sweep("table/batch/1_to_3_terms", batch<float, 1, false, few_short>);
   add_sweep("table/batch/5_to_40_terms", batch<double, 5, false, many_long>, slow);
-  add_sweep("table/batch/5_to_40_half_log_log", batch<double, 5, true, many_long>, slow);
+  add_sweep("table/batch/5_to_40_half_log_log", batch<double, 5, true, many_long>, slowest);
   return add_sweep("table/presummed_lookup/1_to_3_terms", presummed);
 }();
 
