@@ -36,7 +36,11 @@ KOKKOS_FORCEINLINE_FUNCTION unsigned countl_zero(std::uint64_t x) {
 
 /// The number of zeros below the lowest set bit, of which there is one.
 KOKKOS_FORCEINLINE_FUNCTION unsigned countr_zero(std::uint64_t x) {
-  return 63 - countl_zero(x & (~x + 1));
+#if THECA_GPU_PASS
+  return __ffsll(static_cast<long long>(x)) - 1;
+#else
+  return __builtin_ctzll(x);
+#endif
 }
 
 /// The bytes of `from`, read as a `To`.

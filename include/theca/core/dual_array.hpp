@@ -26,6 +26,17 @@ void copy_bytes(const Exec& exec, void* to, const void* from, std::size_t bytes)
                     From(static_cast<const char*>(from), bytes));
 }
 
+/// Queues zeros for GPU memory that kernels will write only in part, so that copying all of it to
+/// the host reads nothing uninitialized.
+template <ExecutionSpace Exec>
+void initialize_on_gpu([[maybe_unused]] const Exec& exec, [[maybe_unused]] void* begin,
+                       [[maybe_unused]] std::size_t bytes) {
+  if constexpr (!host_accessible<Exec>) {
+    using Bytes = Kokkos::View<char*, typename Exec::memory_space, Unmanaged>;
+    if (bytes > 0) Kokkos::deep_copy(exec, Bytes(static_cast<char*>(begin), bytes), 0);
+  }
+}
+
 /// Asks the system to back fresh host memory with huge pages, which fault in faster and make random
 /// access cheaper.
 void prefer_huge_pages(void* begin, std::size_t bytes);

@@ -1,7 +1,11 @@
 #pragma once
 
+#include <theca/core/bits.hpp>
 #include <theca/core/builder.hpp>
 #include <theca/core/kokkos.hpp>
+#include <theca/core/partition.hpp>
+#include <theca/core/scan.hpp>
+#include <theca/core/team.hpp>
 
 #include <algorithm>
 #include <concepts>
@@ -34,45 +38,55 @@ Pairs<Key, Value> cub_radix_sort(const Kokkos::Cuda& exec, Pairs<Key, Value> pai
                                  void* workspace, std::size_t& bytes);
 #endif
 
-/// One stable counting sort by a digit. Each of `chunks` threads counts and moves a stretch of
-/// the input, with a row of `cursors` to itself.
-template <ExecutionSpace Exec, SortWord Key, SortWord Value>
-void sort_by_digit(const Exec& exec, Pairs<Key, Value> from, Pairs<Key, Value> to,
-                   std::size_t count, BitRange digit, std::size_t chunks, std::size_t* cursors) {
-  const std::size_t digits = std::size_t{1} << (digit.end - digit.first);
-  const std::size_t stretch = (count + chunks - 1) / chunks;
-  const int shift = digit.first;
-  const Kokkos::RangePolicy<Exec> each_chunk(exec, 0, chunks, Kokkos::ChunkSize(1));
-  Kokkos::parallel_for(
-      "theca::radix_sort::count", each_chunk, KOKKOS_LAMBDA(std::size_t chunk) {
-        std::size_t* const tally = cursors + chunk * digits;
-        const std::size_t end = chunk + 1 < chunks ? (chunk + 1) * stretch : count;
-        for (std::size_t d = 0; d < digits; ++d) tally[d] = 0;
-        for (std::size_t i = chunk * stretch; i < end; ++i)
-          ++tally[(from.keys[i] >> shift) & (digits - 1)];
-      });
-  Kokkos::parallel_for(
-      "theca::radix_sort::place", Kokkos::RangePolicy<Exec>(exec, 0, 1), KOKKOS_LAMBDA(int) {
-        std::size_t before = 0;
-        for (std::size_t d = 0; d < digits; ++d)
-          for (std::size_t chunk = 0; chunk < chunks; ++chunk) {
-            const std::size_t tally = cursors[chunk * digits + d];
-            cursors[chunk * digits + d] = before;
-            before += tally;
-          }
-      });
-  Kokkos::parallel_for(
-      "theca::radix_sort::move", each_chunk, KOKKOS_LAMBDA(std::size_t chunk) {
-        std::size_t* const cursor = cursors + chunk * digits;
-        const std::size_t end = chunk + 1 < chunks ? (chunk + 1) * stretch : count;
-        for (std::size_t i = chunk * stretch; i < end; ++i) {
-          const Key key = from.keys[i];
-          const std::size_t place = cursor[(key >> shift) & (digits - 1)]++;
-          to.keys[place] = key;
-          to.values[place] = from.values[i];
-        }
-      });
-}
+/// The source and the sink of a partition of pairs.
+template <SortWord Key, SortWord Value>
+struct PairAccess : Pairs<Key, Value> {
+  struct Record {
+    Key key;
+    Value value;
+  };
+  KOKKOS_FUNCTION Record operator()(std::size_t i) const {
+    return {this->keys[i], this->values[i]};
+  }
+  KOKKOS_FUNCTION void operator()(std::size_t i, const Record& record) const {
+    this->keys[i] = record.key;
+    this->values[i] = record.value;
+  }
+};
+
+/// The plan of a partition by one digit of the keys.
+struct DigitPass {
+  static constexpr bool stable = true;
+  std::size_t count, tiles;
+  unsigned tile_length;
+  std::size_t* offsets;
+  BitRange digit;
+
+  KOKKOS_FUNCTION unsigned bins() const { return 1U << (digit.end - digit.first); }
+  template <class Record>
+  KOKKOS_FUNCTION unsigned bin_of(const Record& record) const {
+    return record.key >> digit.first & (bins() - 1);
+  }
+  KOKKOS_FUNCTION CountedRoute route(std::size_t tile) const {
+    return {tile_from(tile * tile_length, count, tile_length), offsets + tile, tiles, 0};
+  }
+};
+
+template <ExecutionSpace Exec, class Source>
+struct CountDigits {
+  using Team = detail::Team<Exec, most_bins>;
+  using Scratch = BinSizes<Team>;
+  Source source;
+  DigitPass pass;
+
+  KOKKOS_FUNCTION void operator()(const Team& team, Scratch& sizes) const {
+    const CountedRoute route = pass.route(team.index);
+    count_bins(team, sizes, pass.bins(), route.range,
+               [own = *this](std::size_t i) { return own.pass.bin_of(own.source(i)); });
+    team.barrier();
+    route.store(team, sizes, pass.bins());
+  }
+};
 
 /// A stable sort of pairs by some bits of their keys. It keeps its workspace, so sorting again
 /// allocates nothing. The work is only queued: keep the sorter until `exec` has finished it.
@@ -98,13 +112,19 @@ class RadixSorter {
     } else
 #endif
     {
-      constexpr std::size_t least_stretch = 8192;
-      const int widest = count < least_stretch ? 8 : 11;
-      const auto chunks = std::clamp<std::size_t>(count / least_stretch, 1, exec.concurrency());
-      std::size_t* const cursors = reserve(exec, chunks << widest);
+      constexpr std::size_t shortest = 8192, longest = 1U << 31;
+      const int widest = count < shortest ? 8 : cpu_bin_bits;
+      const unsigned length = std::clamp(ceil_div(count, exec.concurrency()), shortest, longest);
+      const std::size_t tiles = ceil_div(count, length);
+      std::size_t* const offsets = reserve(exec, (tiles << widest) + 1);
       for (int left = (bits.end - bits.first + widest - 1) / widest; left > 0; --left) {
         const BitRange digit{bits.first, bits.first + (bits.end - bits.first) / left};
-        sort_by_digit(exec, pairs, spare, count, digit, chunks, cursors);
+        const DigitPass pass{count, tiles, length, offsets, digit};
+        const PairAccess<Key, Value> from{pairs}, to{spare};
+        launch_teams("theca::radix_sort::count", exec, tiles,
+                     CountDigits<Exec, PairAccess<Key, Value>>{from, pass});
+        queue_scan(exec, tiles * pass.bins(), SizesInPlace{offsets}, offsets);
+        scatter(exec, tiles, from, to, pass);
         std::swap(pairs, spare);
         bits.first = digit.end;
       }

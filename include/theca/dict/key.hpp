@@ -177,11 +177,10 @@ struct KeyTraits<K> {
 
 template <Key A, Key B>
 struct KeyTraits<Kokkos::pair<A, B>> {
-  using Pair = Kokkos::pair<A, B>;
-  KOKKOS_FUNCTION static std::uint64_t hash(const Pair& key) {
+  KOKKOS_FUNCTION static std::uint64_t hash(const Kokkos::pair<A, B>& key) {
     return hash_of(key.first, key.second);
   }
-  KOKKOS_FUNCTION static bool equal(const Pair& a, const Pair& b) {
+  KOKKOS_FUNCTION static bool equal(const Kokkos::pair<A, B>& a, const Kokkos::pair<A, B>& b) {
     return detail::same_key(a.first, b.first) && detail::same_key(a.second, b.second);
   }
 };

@@ -32,7 +32,7 @@ void look_up_all(const Builder<Exec>& builder, const C& container, const Keys& k
   const typename C::const_view_type view = container.view_device();
   // A CPU waits for few loads at once, so it fetches ahead in a table too large for its cache.
   const std::size_t ahead = host_accessible<Exec> && view.slots() > 100'000 ? 16 : wanted.size();
-  builder.for_each(
+  builder.for_each_light(
       "theca::find", wanted.size(), KOKKOS_LAMBDA(std::size_t i) {
         if (!THECA_GPU_PASS && i + ahead < wanted.size()) view.prefetch(wanted[i + ahead]);
         answer(view, i, wanted[i]);
@@ -65,7 +65,7 @@ detail::RaggedOn<typename D::value_type, typename D::execution_space> find(
     Workspace* workspace = nullptr) {
   using V = typename D::value_type;
   const detail::Builder<typename D::execution_space> builder{exec, workspace};
-  const auto array = builder.template array<Span<const V>>("theca::find::rows", keys.size());
+  const auto array = builder.template temporary<Span<const V>>("theca::find::rows", keys.size());
   Span<const V>* const rows = array.data();
   detail::look_up_all(
       builder, dict, keys,

@@ -11,6 +11,7 @@
 #include <theca/dict/gather_rows.hpp>
 #include <theca/dict/limits.hpp>
 #include <theca/dict/rules.hpp>
+#include <theca/ragged/build/allocate.hpp>
 #include <theca/ragged/ragged.hpp>
 
 #include <concepts>
@@ -23,13 +24,6 @@ namespace detail {
 
 template <class K, class V, ExecutionSpace Exec>
 using DictOn = Dict<K, V, typename Exec::device_type>;
-
-template <class V, class Device>
-Ragged<V, Device> ragged_from(const std::string& label,
-                              const DualArray<std::size_t, Device>& offsets,
-                              const DualArray<V, Device>& values) {
-  return {label, {{Offsets<Device>{offsets}}, values}};
-}
 
 template <class K>
 void check_row_count(const std::string& label, std::size_t rows) {
@@ -84,11 +78,12 @@ Ragged<V, Device> join_rows(const Builder<Exec>& builder, const Ragged<V, Device
   const auto& contents = Internals::read(pieces);
   const std::size_t* const piece_offsets = contents.last_level().offsets;
   std::size_t* const offsets = groups.offsets.data();
-  builder.for_each(
+  builder.for_each_light(
       "theca::dict::join_rows", groups.size() + 1,
       KOKKOS_LAMBDA(std::size_t g) { offsets[g] = piece_offsets[offsets[g]]; });
   fence(builder.exec, "theca::dict::built");
-  return ragged_from(pieces.label(), groups.offsets, contents.values);
+  return RaggedBuilder<Exec>(builder.exec, pieces.label(), nullptr)
+      .finish(groups.offsets, contents.values);
 }
 
 template <class V, ExecutionSpace Exec, class K, class RowAt, DictRule Rule>
@@ -150,14 +145,12 @@ detail::DictOn<detail::InputElement<Keys>, detail::InputElement<Values>, Exec> g
     Workspace* workspace = nullptr) {
   using V = detail::InputElement<Values>;
   detail::check_lengths(label, keys.size(), values.size(), "values");
-  const detail::Builder<Exec> builder{exec, workspace};
+  const detail::RaggedBuilder<Exec> builder(exec, label, workspace);
   const auto key_input = detail::input_of(builder, keys);
   const auto value_input = detail::input_of(builder, values);
   return detail::dict_from_groups<V>(
       builder, label, key_input.span(), detail::ValuesAt<V>{value_input.data},
-      [&](const auto& grouped) {
-        return detail::ragged_from(label, grouped.groups.offsets, grouped.values);
-      });
+      [&](const auto& grouped) { return builder.finish(grouped.groups.offsets, grouped.values); });
 }
 
 template <InputArray Keys, InputArray Values>

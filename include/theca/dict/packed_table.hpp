@@ -97,7 +97,8 @@ struct PackedTable {
       if (element(codes, slot) != code) {
         if (codes[0] <= codes[1]) return {};
         slot ^= 1;
-        if (element(codes, slot) != code) continue;
+        if (code > codes[3]) continue;
+        if (element(codes, slot) != code) return {};
       }
       return {place->payloads + slot, element(bucket.payloads, slot)};
     }

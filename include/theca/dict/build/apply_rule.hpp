@@ -1,6 +1,7 @@
 #pragma once
 // Reduces each group of values to the one that a rule keeps.
 
+#include <theca/core/bits.hpp>
 #include <theca/core/builder.hpp>
 #include <theca/core/dual_array.hpp>
 #include <theca/core/error.hpp>
@@ -52,15 +53,21 @@ void fold_groups(const Builder<Exec>& builder, const Grouped<K, V, Device>& grou
   builder.for_each(
       "theca::map::combine", groups, KOKKOS_LAMBDA(std::size_t group) {
         const std::size_t first = offsets[group], end = offsets[group + 1];
-        const auto after_block = [&](std::size_t i) {
+        const auto block_at = [&](std::size_t i) {
           std::size_t block = 1;
           while ((i & (block * fan - 1)) == 0 && i + block * fan <= end) block *= fan;
-          return i + block;
+          return block;
         };
         if (first + 1 == end) return;
         V sum = values[first];
-        for (std::size_t i = after_block(first); i < end; i = after_block(i))
-          sum = op(sum, values[i]);
+        for (std::size_t i = first + block_at(first); i < end;) {
+          // Blocks of one size follow up to the start of a larger one, so their loads can overlap.
+          const std::size_t block = block_at(i);
+          const std::size_t stop = min_of((i | (block * fan - 1)) + 1, end & ~(block - 1));
+          const auto count = static_cast<unsigned>((stop - i) >> countr_zero(block));
+          for (unsigned k = 0; k < count; ++k) sum = op(sum, values[i + k * block]);
+          i = stop;
+        }
         values[first] = sum;
       });
 }

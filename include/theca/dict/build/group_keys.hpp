@@ -99,7 +99,7 @@ template <ExecutionSpace Exec, class K, class V>
 void group_positions(const Builder<Exec>& builder, const std::string& label, Span<const K> keys,
                      Grouped<K, V, typename Exec::device_type>& grouped) {
   const std::size_t size = keys.size();
-  grouped.order = builder.template array<std::size_t>("theca::group::order", size);
+  grouped.order = builder.template temporary<std::size_t>("theca::group::order", size);
   const auto words = builder.template zeros<std::uint64_t>(
       "theca::group::generations", StructKey<K> ? ceil_div(size, sizeof(std::uint64_t)) : 0);
   auto* const generations = reinterpret_cast<std::uint8_t*>(words.data());
@@ -121,7 +121,7 @@ void group_positions(const Builder<Exec>& builder, const std::string& label, Spa
 template <ExecutionSpace Exec, class Values, class V>
 void gather_values(const Builder<Exec>& builder, const Values& values, const std::size_t* order,
                    Span<V> to) {
-  builder.for_each(
+  builder.for_each_light(
       "theca::group::gather_values", to.size(),
       KOKKOS_LAMBDA(std::size_t i) { to[i] = values(order[i]); });
 }

@@ -11,7 +11,8 @@
 
 namespace theca::detail {
 
-/// A part is the codes of a few directory lines. The most is 6.7 standard deviations over the mean.
+/// A part is the codes of a few directory lines; fewer, if it is a small table's only one. The most
+/// is 6.7 standard deviations over the mean.
 inline constexpr unsigned part_lines = 11, part_mean = 1530, part_most = 1792;
 
 /// The buckets that `codes` codes in `parts` parts are given. It leaves room for the usual gaps.
@@ -64,22 +65,21 @@ struct LineCursor {
 /// Lives in team scratch. Slots are counted from the start of their line.
 template <class Team>
 struct PartLayout {
-  static constexpr unsigned cells = part_lines * DirectoryLine::cells;
-
   CellChunk chunks[part_lines * CellChunk::per_line];
   DirectoryLine lines[part_lines];  // with buckets counted from the start of the part
   typename Team::ScanScratch scan;
 
   KOKKOS_FUNCTION Cell& cell(unsigned c) { return reinterpret_cast<Cell*>(chunks)[c]; }
 
-  /// Places the counted cells and gives the buckets used. If the gaps do not fit the room, they are
-  /// made smaller, and more cells spill; with no gaps at all, the cells always fit.
-  KOKKOS_FORCEINLINE_FUNCTION unsigned place(const Team& team, unsigned room) {
+  /// Places the counted cells of `count` lines, and gives the buckets used. If the gaps do not fit
+  /// the room, they are made smaller, and more cells spill; with no gaps at all, the cells always
+  /// fit.
+  KOKKOS_FORCEINLINE_FUNCTION unsigned place(const Team& team, unsigned count, unsigned room) {
     for (unsigned widest_gap = bucket_slots - 1;; --widest_gap) {
-      place_lines(team, widest_gap);
+      place_lines(team, count, widest_gap);
       team.barrier();
       const unsigned used = team.scan(
-          part_lines, scan, [&](unsigned line) { return lines[line].first_bucket; },
+          count, scan, [&](unsigned line) { return lines[line].first_bucket; },
           [&](unsigned line, unsigned first) { lines[line].first_bucket = first; });
       team.barrier();
       if (used <= room) return used;
@@ -88,17 +88,18 @@ struct PartLayout {
 
  private:
   /// Leaves each line's number of buckets in its `first_bucket`.
-  KOKKOS_FORCEINLINE_FUNCTION void place_lines(const Team& team, unsigned widest_gap) {
+  KOKKOS_FORCEINLINE_FUNCTION void place_lines(const Team& team, unsigned count,
+                                               unsigned widest_gap) {
     if constexpr (Team::size == 1) {
-      for (unsigned line = 0; line < part_lines; ++line) {
+      for (unsigned line = 0; line < count; ++line) {
         LineCursor cursor;
         for (unsigned k = 0; k < CellChunk::per_line; ++k) place_chunk(line, k, cursor, widest_gap);
       }
     } else {
       constexpr unsigned group = 16;  // lanes for each line
-      if (team.warp() * Team::lanes >= part_lines * group) return;
+      if (team.warp() * Team::lanes >= count * group) return;
       const unsigned line = team.rank / group, k = team.rank % group;
-      const bool has_chunk = line < part_lines && k < CellChunk::per_line;
+      const bool has_chunk = line < count && k < CellChunk::per_line;
       const CellChunk own = has_chunk ? chunks[line * CellChunk::per_line + k] : CellChunk{};
       // Each lane guesses how full its first bucket is, and repeats until that agrees with the lane
       // before. A wrong guess is soon forgotten, so it takes a few rounds and not one a chunk.

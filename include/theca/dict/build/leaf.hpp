@@ -1,12 +1,12 @@
 #pragma once
 // Sorts each leaf in team scratch, and numbers the groups of equal codes across all leaves.
 
-#include <theca/core/bits.hpp>
 #include <theca/core/kokkos.hpp>
 #include <theca/core/team.hpp>
+#include <theca/core/tile.hpp>
+#include <theca/dict/build/leaf_order.hpp>
 #include <theca/dict/build/records.hpp>
 #include <theca/dict/build/split.hpp>
-#include <theca/dict/build/tile.hpp>
 #include <theca/dict/key.hpp>
 
 #include <cstddef>
@@ -37,104 +37,31 @@ struct Leaves {
 /// first records, it writes each group's code and its start within the leaf.
 template <ExecutionSpace Exec, class Word, class Sink>
 struct SortLeaf {
-  using Team = TileTeam<Exec, Word>;
-  using LeafTile = Tile<Team, Word>;
-
-  struct Scratch {
-    TileScratch<Team, Word> tile;
-    std::uint8_t is_unsorted[most_bins];
-    unsigned warp_groups[Team::warps];
-  };
-
+  using Team = detail::Team<Exec, most_bins, 2>;
+  using Scratch = typename LeafOrder<Team, Word>::Scratch;
   Leaves<Word> leaves;
   Sink sink;
+  std::uint64_t* total;  // if there is one leaf, for its number of groups; else null
 
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const Team& team, Scratch& scratch) const {
     const Leaf leaf = leaves.list[team.index];
     Record<Word>* const records = leaves.records_of(leaf);
-    LeafTile tile(team, scratch.tile, leaf.range.count);
-    tile.load(RecordsAt<Word>{records}, 0);
-    // A leaf without a bit left to tell its codes apart is sorted as it is.
-    if (leaf.shared_bits < bits_in<Word>) {
-      sort(team, scratch, tile, leaf.shared_bits);
-    } else {
-      tile.for_own([&](unsigned item, unsigned i) { scratch.tile.column[i] = tile.codes[item]; });
-      team.barrier();
+    unsigned groups = 1;
+    if (leaf.range.count > 1) {
+      LeafOrder<Team, Word> order(team, scratch, leaf, records);
+      groups = order.visit([&](unsigned i, Word payload) { sink(leaf.range.first + i, payload); },
+                           [&](unsigned group, Word code, unsigned i) {
+                             records[group] = {code, i};
+                           });
+    } else if (team.rank == 0) {
+      sink(leaf.range.first, records->payload);
+      records->payload = 0;
     }
-    tile.for_own(
-        [&](unsigned item, unsigned i) { sink(leaf.range.first + i, tile.payloads[item]); });
-    const unsigned groups = list_groups(team, scratch, tile, leaf, records);
-    if (team.rank == Team::size - 1) link(team.index, leaf.range.first / tile_size, groups);
-  }
-
-  /// Two stable passes order the codes by their next bits, which tells nearly all of them apart.
-  KOKKOS_FORCEINLINE_FUNCTION static void sort(const Team& team, Scratch& scratch, LeafTile& tile,
-                                               unsigned skipped) {
-    const auto high_digit = [&](Word code) { return digit_of(code, skipped, bin_bits); };
-    const auto low_digit = [&](Word code) {
-      return digit_of(code, skipped, 2 * bin_bits) % most_bins;
-    };
-    for (unsigned bin = team.rank; bin < most_bins; bin += Team::size) scratch.is_unsorted[bin] = 0;
-    tile.order_stably(most_bins, low_digit);
-    tile.exchange();
-    team.barrier();
-    tile.order_stably(most_bins, high_digit);
-    tile.exchange();
-
-    const Word* const column = scratch.tile.column;
-    bool any_unsorted = false;
-    tile.for_own([&](unsigned item, unsigned i) {
-      if (tile.codes[item] >= column[i == 0 ? 0 : i - 1]) return;
-      scratch.is_unsorted[high_digit(tile.codes[item])] = 1;
-      any_unsorted = true;
-    });
-    if (team.barrier_count(any_unsorted) == 0) return;
-    tile.for_own([&](unsigned item, unsigned i) {
-      const unsigned bin = high_digit(tile.codes[item]);
-      tile.positions[item] = scratch.is_unsorted[bin] != 0 ? rank_in_bin(scratch, bin, i) : i;
-    });
-    team.barrier();
-    tile.exchange();
-  }
-
-  /// The sorted position of code `i`, by comparison with the rest of its bin.
-  KOKKOS_FUNCTION static unsigned rank_in_bin(const Scratch& scratch, unsigned bin, unsigned i) {
-    const Word* const column = scratch.tile.column;
-    const unsigned begin = scratch.tile.bin_start[bin], end = scratch.tile.bin_start[bin + 1];
-    unsigned position = begin;
-    for (unsigned j = begin; j < end; ++j)
-      position += (column[j] < column[i]) | ((column[j] == column[i]) & (j < i));
-    return position;
-  }
-
-  /// Gives the last thread the number of groups that start in the leaf.
-  KOKKOS_FORCEINLINE_FUNCTION static unsigned list_groups(const Team& team, Scratch& scratch,
-                                                          LeafTile& tile, const Leaf& leaf,
-                                                          Record<Word>* list) {
-    constexpr unsigned none = ~0U;
-    unsigned groups = 0;
-    THECA_UNROLL
-    for (unsigned item = 0; item < (Team::size == 1 ? leaf.range.count : LeafTile::items); ++item) {
-      const unsigned i = tile.index_of(item);
-      const bool starts =
-          i == 0 ? !leaf.continues
-                 : i < leaf.range.count && tile.codes[item] != scratch.tile.column[i - 1];
-      const unsigned lanes = team.ballot(starts);
-      tile.positions[item] = starts ? groups + popcount(lanes & ((1U << team.lane()) - 1)) : none;
-      groups += Team::size == 1 ? lanes : popcount(lanes);
-    }
-    if (team.lane() == 0) scratch.warp_groups[team.warp()] = groups;
-    team.barrier();
-    unsigned before = 0;
-    for (unsigned warp = 0; warp < Team::warps; ++warp)
-      before += warp < team.warp() ? scratch.warp_groups[warp] : 0;
-    tile.for_own([&](unsigned item, unsigned i) {
-      if (tile.positions[item] != none) list[before + tile.positions[item]] = {tile.codes[item], i};
-    });
-    return before + groups;
+    if (team.rank == 0) link(team.index, leaf.range.first / tile_size, groups);
   }
 
   KOKKOS_FUNCTION void link(std::uint32_t leaf, std::size_t window, unsigned groups) const {
+    if (total) *total = groups;
     Kokkos::atomic_add(leaves.windows.groups + window + 1, std::size_t{groups});
     leaves.list[leaf].groups = groups;
     leaves.list[leaf].next_in_window =

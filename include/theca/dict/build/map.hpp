@@ -15,6 +15,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <type_traits>
 
 namespace theca::detail {
 
@@ -89,8 +90,12 @@ class MapBuilder {
     MapContents<K, V, Device> contents{*packed, {}, size, seed};
     if constexpr (!narrow) {
       contents.entries = builder_.template array<MapEntry<K, V>>("theca::map::entries", size);
-      builder_.for_each("theca::map::store_entries", size,
-                        StoreEntries<K, V, Keys, Values>{contents.entries.data(), keys, values_});
+      if constexpr (sizeof(MapEntry<K, V>) > sizeof(K) + sizeof(V) ||
+                    (StructKey<K> && !std::has_unique_object_representations_v<K>))  // padding
+        initialize_on_gpu(builder_.exec, contents.entries.data(), size * sizeof(MapEntry<K, V>));
+      builder_.for_each_light(
+          "theca::map::store_entries", size,
+          StoreEntries<K, V, Keys, Values>{contents.entries.data(), keys, values_});
       fence(builder_.exec, "theca::map::built");
     }
     return Result(label_, contents);

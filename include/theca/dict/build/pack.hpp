@@ -18,11 +18,24 @@ struct PartRange {
   std::size_t first, count;
 };
 
-/// Packs each part into the buckets from `first_bucket[part]` to `first_bucket[part + 1]`. The
-/// result depends only on the set of records. Sets `*failed` at a crowded part or a repeated code.
+/// The buckets that each part is given.
+template <class Parts>
+struct RoomOf {
+  Parts parts;
+  KOKKOS_FUNCTION std::size_t operator()(std::size_t part) const {
+    const std::size_t count = parts.range(part).count;
+    return count > part_most ? 0 : buckets_for(count);
+  }
+};
+
+/// For up to this many parts, a team adds up the room of those before its own, which spares a scan.
+inline constexpr unsigned few_parts = 256;
+
+/// Packs each part into the buckets that follow the room of the parts before it. The result depends
+/// only on the set of records. Sets `*failed` at a crowded part or a repeated code.
 template <ExecutionSpace Exec, class Word, class Source, class Parts>
 struct Pack {
-  using Team = detail::Team<Exec, 256, 4>;
+  using Team = detail::Team<Exec, few_parts, 4>;
   static constexpr unsigned items = part_most / Team::size;
   static constexpr unsigned most_slots = buckets_for(part_most) * bucket_slots;
   static constexpr unsigned spare = 0x7fff, spilled = 0x8000;
@@ -43,18 +56,22 @@ struct Pack {
 
   Source source;
   Parts parts;
-  const std::uint32_t* first_bucket;  // null for a single part
+  const std::uint32_t* first_bucket;  // null for few parts
   DirectoryLine* directory;
   PackedBucket<Word>* buckets;
   std::uint32_t lines;
-  std::uint64_t* failed;
+  std::uint64_t *bucket_count, *failed;
 
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const Team& team, Scratch& scratch) const {
     const PartRange range = parts.range(team.index);
-    const unsigned base = first_bucket ? first_bucket[team.index] : 0;
+    const unsigned base = first_bucket ? first_bucket[team.index]
+                                       : team.scan(team.index, scratch.layout.scan,
+                                                   RoomOf<Parts>{parts}, [](unsigned, unsigned) {});
     const unsigned room = buckets_for(range.count);
+    if (team.rank == 0 && (team.index + 1) * part_lines >= lines) *bucket_count = base + room;
     if (range.count > part_most) return fail(team);
     const auto count = static_cast<unsigned>(range.count);
+    const unsigned own_lines = min_of(lines, part_lines);
 
     Word codes[items], payloads[items];
     Team::reset(codes);
@@ -65,7 +82,7 @@ struct Pack {
       payloads[item] = record.payload;
     });
     PartLayout<Team>& layout = scratch.layout;
-    for (unsigned c = team.rank; c < layout.cells / CellChunk::size; c += Team::size)
+    for (unsigned c = team.rank; c < own_lines * CellChunk::per_line; c += Team::size)
       layout.chunks[c] = {};
     for (unsigned b = team.rank; b <= room; b += Team::size)
       scratch.picks[b] = {{spare, spare, spare, spare}};
@@ -80,8 +97,8 @@ struct Pack {
       tags[item] = line << 28 | cell << 16 | team.fetch_add(layout.cell(cell).bits, 1);
     });
     team.barrier();
-    const unsigned used = layout.place(team, room);
-    write_lines(team, layout, base, used);
+    const unsigned used = layout.place(team, own_lines, room);
+    write_lines(team, layout, own_lines, base, used);
 
     Cell cells[items];
     Team::reset(cells);
@@ -124,8 +141,9 @@ struct Pack {
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void write_lines(const Team& team, const PartLayout<Team>& layout,
-                                               unsigned base, unsigned used) const {
-    for (unsigned line = team.rank; line < part_lines; line += Team::size) {
+                                               unsigned own_lines, unsigned base,
+                                               unsigned used) const {
+    for (unsigned line = team.rank; line < own_lines; line += Team::size) {
       DirectoryLine own = layout.lines[line];
       // A line without codes may point at any bucket, but not past the last.
       own.first_bucket = own.first_bucket < used ? base + own.first_bucket : 0;

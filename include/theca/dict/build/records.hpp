@@ -29,4 +29,12 @@ struct Positions {
 template <class Word>
 using RecordsAt = ValuesAt<Record<Word>>;
 
+template <class Word>
+struct StoreRecords {
+  Record<Word>* records;
+  KOKKOS_FUNCTION void operator()(std::size_t i, const Record<Word>& record) const {
+    records[i] = record;
+  }
+};
+
 }  // namespace theca::detail

@@ -6,11 +6,10 @@
 #include <theca/core/builder.hpp>
 #include <theca/core/kokkos.hpp>
 #include <theca/core/mailbox.hpp>
+#include <theca/core/partition.hpp>
 #include <theca/core/scan.hpp>
 #include <theca/dict/build/pack.hpp>
 #include <theca/dict/build/records.hpp>
-#include <theca/dict/build/scatter.hpp>
-#include <theca/dict/build/tile.hpp>
 #include <theca/dict/packed_table.hpp>
 
 #include <algorithm>
@@ -32,15 +31,14 @@ struct EqualBins {
 
   /// A bin that has overflowed has more than its capacity, and its records cannot be used.
   KOKKOS_FUNCTION PartRange range(std::size_t bin) const { return {bin * capacity, sizes[bin]}; }
-  /// The records that the bins take up, with a tile at the end for the runs that overflow.
-  std::size_t extent() const { return count * capacity + tile_size; }
 };
 
-/// The plan of a Scatter that splits each of the bins `from`, or else the whole input, among `to`.
+/// The plan of a partition that splits each of the bins `from`, or else the whole input, among
+/// `to`.
 struct RefineBins {
   static constexpr bool stable = false;
   EqualBins from, to;
-  std::uint32_t parts, tiles_per_bin;
+  std::uint32_t parts, tile_length, tiles_per_bin;
 
   struct Route {
     TileRange range;
@@ -58,14 +56,15 @@ struct RefineBins {
 
   KOKKOS_FUNCTION unsigned bins() const { return 1U << (from.shift - to.shift); }
   template <class Word>
-  KOKKOS_FUNCTION unsigned bin_of(Word code) const {
-    return Share(code, parts).part >> to.shift & (bins() - 1);
+  KOKKOS_FUNCTION unsigned bin_of(const Record<Word>& record) const {
+    return Share(record.code, parts).part >> to.shift & (bins() - 1);
   }
   KOKKOS_FUNCTION Route route(std::uint32_t tile) const {
     const std::size_t bin = tile / tiles_per_bin, offset = tile % tiles_per_bin;
     const PartRange all = from.sizes ? from.range(bin) : PartRange{0, from.capacity};
     if (all.count <= from.capacity)
-      return {tile_from(all.first + offset * tile_size, all.first + all.count), bin * bins(), to};
+      return {tile_from(all.first + offset * tile_length, all.first + all.count, tile_length),
+              bin * bins(), to};
     store_live(to.sizes[bin * bins()], to.capacity + 1);  // hands the overflow on
     return {{}, 0, to};
   }
@@ -78,16 +77,6 @@ struct SortedParts {
 
   KOKKOS_FUNCTION PartRange range(std::size_t part) const {
     return bounds ? PartRange{bounds[part], bounds[part + 1] - bounds[part]} : PartRange{0, size};
-  }
-};
-
-/// The buckets that each part is given.
-template <class Parts>
-struct RoomOf {
-  Parts parts;
-  KOKKOS_FUNCTION std::size_t operator()(std::size_t part) const {
-    const std::size_t count = parts.range(part).count;
-    return count > part_most ? 0 : buckets_for(count);
   }
 };
 
@@ -110,18 +99,20 @@ class TableBuilder {
     std::vector<EqualBins> levels = plan_levels();
     const std::size_t passes = levels.size() - 1;
     // The passes alternate between two buffers, and end in the one that is not the table's memory.
+    // After the bins, each has a tile for the runs that overflow.
+    const unsigned length = tile_length(builder_.exec, size_);
     std::size_t extents[2] = {}, counters = 0;
     for (std::size_t pass = 1; pass <= passes; ++pass) {
       std::size_t& extent = extents[(passes - pass) % 2];
-      extent = std::max(extent, levels[pass].extent());
+      extent = std::max(extent, levels[pass].count * levels[pass].capacity + length);
       counters += levels[pass].count;
     }
-    const auto table = words("theca::map::buckets", std::max(table_words_, 2 * extents[1]));
-    const auto spare = words("theca::map::bins", 2 * extents[0]);
-    const auto sizes = builder_.template zeros<std::uint64_t>("theca::map::bin_sizes", counters);
-    Record<Word>* const buffers[2] = {reinterpret_cast<Record<Word>*>(spare.data()),
-                                      reinterpret_cast<Record<Word>*>(table.data())};
-    const Layout layout = allocate_layout(table);
+    const Layout layout = allocate_layout(std::max(table_words_, 2 * extents[1]));
+    const auto spare = builder_.template temporary<Record<Word>>("theca::map::bins", extents[0]);
+    const auto sizes = builder_.template temporary<std::uint64_t>("theca::map::sizes", counters);
+    builder_.clear(sizes);
+    Record<Word>* const buffers[2] = {spare.data(),
+                                      reinterpret_cast<Record<Word>*>(layout.arrays.words.data())};
 
     std::uint64_t* next_sizes = sizes.data();
     for (std::size_t pass = 1; pass <= passes; ++pass) {
@@ -129,13 +120,14 @@ class TableBuilder {
       EqualBins& to = levels[pass];
       to.sizes = next_sizes;
       next_sizes += to.count;
-      const auto tiles_per_bin = static_cast<std::uint32_t>(ceil_div(from.capacity, tile_size));
-      const RefineBins plan{from, to, parts_, tiles_per_bin};
+      const auto tiles_per_bin = static_cast<std::uint32_t>(ceil_div(from.capacity, length));
+      const RefineBins plan{from, to, parts_, length, tiles_per_bin};
       const std::size_t tiles = from.count * tiles_per_bin, target = (passes - pass) % 2;
+      const StoreRecords<Word> sink{buffers[target]};
       if (pass == 1)
-        scatter(builder_.exec, tiles, source, buffers[target], plan);
+        scatter(builder_.exec, tiles, source, sink, plan);
       else
-        scatter(builder_.exec, tiles, RecordsAt<Word>{buffers[1 - target]}, buffers[target], plan);
+        scatter(builder_.exec, tiles, RecordsAt<Word>{buffers[1 - target]}, sink, plan);
     }
     return pack(RecordsAt<Word>{buffers[0]}, levels.back(), layout);
   }
@@ -143,13 +135,13 @@ class TableBuilder {
   template <class Source>
   std::optional<Arrays> from_sorted(const Source& source) const {
     if (size_ == 0) return Arrays();
-    const Layout layout = allocate_layout(words("theca::map::buckets", table_words_));
+    const Layout layout = allocate_layout(table_words_);
     if (parts_ == 1) return pack(source, SortedParts{nullptr, size_}, layout);
-    const auto array = builder_.template array<std::size_t>("theca::map::parts", parts_ + 1);
+    const auto array = builder_.template temporary<std::size_t>("theca::map::parts", parts_ + 1);
     std::size_t* const bounds = array.data();
     const std::size_t size = size_;
     const std::uint32_t parts = parts_;
-    builder_.for_each(
+    builder_.for_each_light(
         "theca::map::find_parts", parts + 1, KOKKOS_LAMBDA(std::size_t part) {
           bounds[part] = bisect(std::size_t{0}, size, [&](std::size_t i) {
             return Share(source(i).code, parts).part < part;
@@ -164,15 +156,13 @@ class TableBuilder {
     typename Builder<Exec>::template Array<std::uint32_t> first_bucket;
   };
 
-  auto words(const char* label, std::size_t count) const {
-    return builder_.template array<Word>(label, count);
-  }
-
-  Layout allocate_layout(const typename Builder<Exec>::template Array<Word>& table) const {
-    return {{builder_.template array<DirectoryLine>("theca::map::directory", parts_ * part_lines),
-             table},
-            builder_.template array<std::uint32_t>("theca::map::first_buckets",
-                                                   parts_ > 1 ? parts_ + 1 : 0)};
+  Layout allocate_layout(std::size_t words) const {
+    const std::size_t lines =
+        parts_ > 1 ? parts_ * part_lines : ceil_div(size_ * part_lines, part_mean);
+    return {{builder_.template array<DirectoryLine>("theca::map::directory", lines),
+             builder_.template array<Word>("theca::map::buckets", words)},
+            builder_.template temporary<std::uint32_t>("theca::map::first_buckets",
+                                                       parts_ > few_parts ? parts_ + 1 : 0)};
   }
 
   /// The whole input as one bin, then the bins after each pass.
@@ -192,15 +182,14 @@ class TableBuilder {
   template <class Source, class Parts>
   std::optional<Arrays> pack(const Source& source, const Parts& parts, const Layout& layout) const {
     Mailbox mailbox;
-    std::uint64_t* const report = mailbox.for_kernels();  // the buckets used; whether it failed
-    report[0] = buckets_for(size_);
-    if (parts_ > 1)
-      queue_scan(builder_.exec, parts_, RoomOf<Parts>{parts}, layout.first_bucket.data(), report);
+    std::uint64_t* const report = mailbox.for_kernels();
+    if (parts_ > few_parts)
+      queue_scan(builder_.exec, parts_, RoomOf<Parts>{parts}, layout.first_bucket.data());
     const PackedTable<Word> table = layout.arrays.table(Side::device);
     launch_teams("theca::map::pack", builder_.exec, parts_,
                  Pack<Exec, Word, Source, Parts>{source, parts, layout.first_bucket.data(),
                                                  layout.arrays.directory.data(), table.buckets,
-                                                 table.lines, report + 1});
+                                                 table.lines, report, report + 1});
     if (mailbox.wait(builder_.exec)[1] != 0) return std::nullopt;
     return Arrays{layout.arrays.directory, layout.arrays.words.first(report[0] * 2 * bucket_slots)};
   }
