@@ -12,7 +12,7 @@ Refusals::Refusals(std::string label, std::size_t keys, std::size_t values)
 
 Refusals::~Refusals() {
   if (!Kokkos::is_initialized()) return;
-  fence_all("theca::release_refusals");
+  fence_all("theca::release");  // a label so short that it allocates nothing
   if (const std::string problem = take(); !problem.empty())
     std::fprintf(stderr, "theca: %s\n", problem.c_str());
 }

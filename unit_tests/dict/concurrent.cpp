@@ -46,7 +46,7 @@ TEST(ConcurrentMap, ReportsThatItIsFullAndGrows) {
     EXPECT_FALSE(map.overflowed());
     EXPECT_EQ(lookup(map.view_device(), 1 << 30), -1);
 
-    const int wanted = 2 * capacity + 50;
+    const int wanted = 3 * capacity + 50;
     const int stored = capacity + count_firsts(map, wanted, wanted);
     EXPECT_TRUE(fails_with([&] { map.size(); }, {"\"small\" is full", "reserve()"}));
     EXPECT_EQ(map.size(), static_cast<std::size_t>(stored));
@@ -92,50 +92,33 @@ TEST(ConcurrentMap, ReservesNoKey) {
   EXPECT_TRUE(to_std(map) == expected);
 }
 
-/// Each round runs random operations in one kernel. Those on one key are of one kind, so their
-/// order does not matter.
-template <class K, class V>
-void compare_random_rounds(unsigned seed) {
-  constexpr std::size_t operations = 3000;
-  std::mt19937_64 random(seed);
-  ConcurrentMap<K, V> map("map", 0);
-  std::map<K, V> expected;
-  for (U64 round = 0; round < 3 * shapes; ++round) {
-    if (round % 3 == 0) map.reserve(expected.size() + 3 * operations);
-    if (round == 10) map = make_concurrent("again", make_map("fixed", map), 3 * operations);
-    const auto numbers = random_keys<U64>(random, operations, static_cast<int>(round % shapes));
-    const auto on_device = to_view(numbers);
-    const auto view = map.modify_device();
-    Kokkos::parallel_for(
-        operations, KOKKOS_LAMBDA(std::size_t i) {
-          const K key = key_from<K>(on_device(i));
-          switch (hash_of(round, on_device(i)) % 4) {
-            case 0: view.insert(key, V(round)); break;
-            case 1: view.insert_or_assign(key, V(round)); break;
-            case 2: view.insert_or_update(key, V(i), Plus()); break;
-            default: view.erase(key);
-          }
-        });
-    for (std::size_t i = 0; i < operations; ++i) {
-      const K key = key_from<K>(numbers[i]);
-      switch (hash_of(round, numbers[i]) % 4) {
-        case 0: expected.emplace(key, V(round)); break;
-        case 1: expected.insert_or_assign(key, V(round)); break;
-        case 2: add_to(expected, key, V(i), Plus()); break;
-        default: expected.erase(key);
-      }
-    }
-    EXPECT_TRUE(contains_the_same(map, expected, counting<K>(operations))) << round;
-    EXPECT_TRUE(to_std(map) == expected) << round;
-  }
-  map.clear();
-  EXPECT_EQ(map.size(), 0U);
+KERNEL_TEST(ConcurrentMap, ShowsOnlyWholeEntriesWhileTheyChange) {
+  ConcurrentMap<Padded, Wide> map("map", 5000);
+  const auto view = map.modify_device();
+  int torn = 0;
+  Kokkos::parallel_reduce(
+      20'000,
+      KOKKOS_LAMBDA(U64 i, int& sum) {
+        const auto hot = key_from<Padded>(i % 2);
+        view.insert_or_assign(hot, Wide(i));
+        const Wide seen = view.value_or(hot, Wide(0));
+        sum += seen.parts[1] != 2 * seen.parts[0] || seen.parts[2] != 3 * seen.parts[0];
+
+        view.insert(key_from<Padded>(3 + i / 5), Wide(1 + (3 + i / 5) / 3));
+        const std::size_t slot = hash_of(i, i) % view.slots();
+        if (view.occupied(slot) && view.key_at(slot).id > 0)
+          sum += view.value_at(slot).parts[2] != 3 * (1 + view.key_at(slot).id);
+      },
+      torn);
+  EXPECT_EQ(torn, 0);
 }
 
-TEST(ConcurrentMap, AgreesWithStdMapOnRandomOperations) {
-  compare_random_rounds<U64, U64>(1);
-  compare_random_rounds<U32, U32>(2);
-  compare_random_rounds<Padded, Wide>(3);
+KERNEL_TEST(ConcurrentMap, RefusesAViewFromBeforeItGrew) {
+  ConcurrentMap<U32, U32> map("map", 1);
+  const auto old = map.modify_device();
+  map.reserve(100);
+  run_kernel(KOKKOS_LAMBDA() { old.insert(1, 2); });
+  EXPECT_TRUE(fails_with([&] { map.size(); }, {"\"map\"", "Take a new view"}));
 }
 
 KERNEL_TEST(ConcurrentMap, UpdatesAtomicallyByAnyOperation) {

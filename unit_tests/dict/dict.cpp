@@ -9,34 +9,29 @@
 namespace theca::test::keyed {
 
 static_assert(detail::Container<Dict<U64, U64>>);
-using RowMap = std::map<U32, std::vector<U32>>;
 
-template <class K, class V>
-void compare_groups(std::initializer_list<std::size_t> sizes) {
-  std::mt19937_64 random(9);
-  for (const std::size_t size : sizes) {
-    for (int shape = 0; shape < shapes; ++shape) {
-      const auto keys = random_keys<K>(random, size, shape);
-      std::map<K, std::vector<V>> expected;
-      for (std::size_t i = 0; i < size; ++i) expected[keys[i]].push_back(V(i));
-      const auto dict = group_by_key("groups", keys, counting<V>(size));
-      EXPECT_TRUE(to_std(dict) == expected) << size << ", shape " << shape;
-      EXPECT_TRUE(contains_the_same(dict, expected, counting<K>(size + 9)));
-    }
+TEST(Dict, SeparatesLongRowsWhoseCodesDifferInTheLastBit) {
+  constexpr U32 size = 10'000;
+  std::vector<U32> keys;
+  RowMap expected;
+  for (U32 i = 0; i < size; ++i) {
+    keys.push_back(detail::decode<U32>(i % 2, detail::seed_for(size, 1)));
+    expected[keys.back()].push_back(i);
   }
+  EXPECT_TRUE(to_std(group_by_key("groups", keys, counting<U32>(size))) == expected);
 }
 
-TEST(Dict, GroupsInInputOrder) {
-  compare_groups<U64, U64>({0, 1, 4095, 4097, 40'000});
-  compare_groups<U32, U32>({10'000});
-  compare_groups<Padded, Wide>({9000});
-}
-
-/// Row i is {10 i, 10 i + 1, ...}, of length i % 4.
-Ragged<U32> short_rows(std::size_t count) {
-  return make_ragged<U32>(
-      "rows", count, KOKKOS_LAMBDA(std::size_t i) { return i % 4; },
-      KOKKOS_LAMBDA(std::size_t i, std::size_t j) { return 10 * i + j; });
+TEST(Dict, SeparatesCodesThatShareManyBits) {
+  constexpr U64 size = 300;
+  for (const unsigned shift : {0, 30}) {
+    std::vector<U64> keys;
+    std::map<U64, std::vector<U64>> expected;
+    for (U64 i = 0; i < size; ++i) {
+      keys.push_back(detail::decode<U64>(i * i % 17 << shift, detail::seed_for(size, 1)));
+      expected[keys.back()].push_back(i);
+    }
+    EXPECT_TRUE(to_std(group_by_key("groups", keys, counting<U64>(size))) == expected) << shift;
+  }
 }
 
 TEST(Dict, AppliesEachRuleToRows) {

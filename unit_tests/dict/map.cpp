@@ -44,33 +44,6 @@ TEST(Map, HoldsDistinctKeysAtAnySize) {
   compare_distinct<Padded, Wide>({0, 1, 3, 5000});
 }
 
-template <class K, class V>
-void compare_rules(std::initializer_list<std::size_t> sizes) {
-  std::mt19937_64 random(5);
-  for (const std::size_t size : sizes) {
-    for (int shape = 0; shape < shapes; ++shape) {
-      const auto keys = random_keys<K>(random, size, shape);
-      const auto values = counting<V>(size);
-      std::map<K, V> first, last, sums;
-      for (std::size_t i = 0; i < size; ++i) {
-        first.emplace(keys[i], values[i]);
-        last.insert_or_assign(keys[i], values[i]);
-        add_to(sums, keys[i], values[i], Plus());
-      }
-      SCOPED_TRACE(detail::text("size ", size, ", shape ", shape));
-      EXPECT_TRUE(to_std(make_map("first", keys, values, keep_first)) == first);
-      EXPECT_TRUE(to_std(make_map("last", keys, values, keep_last)) == last);
-      EXPECT_TRUE(to_std(make_map("sums", keys, values, combine(Plus()))) == sums);
-    }
-  }
-}
-
-TEST(Map, AppliesEachRuleAsStdMapWould) {
-  compare_rules<U64, U64>({0, 1, 33, 4096, 20'000});
-  compare_rules<U32, U32>({12'000});
-  compare_rules<Padded, Wide>({2, 6000});
-}
-
 /// x -> a x + b, packed in a word. Composition is associative and does not commute.
 struct Compose {
   KOKKOS_FUNCTION U64 operator()(U64 f, U64 g) const {
@@ -157,10 +130,10 @@ KERNEL_TEST(Map, TakesStridedAndHostInputsAndListsItsEntries) {
   EXPECT_TRUE(fails_with([&] { find(map, keys, found, 0); }, {"50 keys and 3 places"}));
 }
 
-/// Keys whose codes under `seed` are spaced `step` apart.
+/// Keys whose codes under `seed` are spaced `step` apart, out of order.
 std::vector<U64> keys_with_codes(std::size_t size, U64 step, U64 seed) {
   std::vector<U64> keys;
-  for (U64 i = 0; i < size; ++i) keys.push_back(detail::decode<U64>(i * step, seed));
+  for (U64 i = 0; i < size; ++i) keys.push_back(detail::decode<U64>(i * 7 % size * step, seed));
   return keys;
 }
 

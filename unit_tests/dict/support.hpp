@@ -76,6 +76,22 @@ std::vector<K> random_keys(std::mt19937_64& random, std::size_t size, int shape)
 }
 inline constexpr int shapes = 7;
 
+using RowMap = std::map<U32, std::vector<U32>>;
+
+/// {10 i, 10 i + 1, ...}, of length i % 4.
+inline std::vector<U32> short_row(U32 i) {
+  std::vector<U32> row(i % 4);
+  std::iota(row.begin(), row.end(), 10 * i);
+  return row;
+}
+
+/// Row i is `short_row(i)`.
+inline Ragged<U32> short_rows(std::size_t count) {
+  return make_ragged<U32>(
+      "rows", count, KOKKOS_LAMBDA(std::size_t i) { return i % 4; },
+      KOKKOS_LAMBDA(std::size_t i, std::size_t j) { return 10 * i + j; });
+}
+
 /// What the host enumerates. A key that comes twice fails the test.
 template <AnyMap M>
 auto to_std(M map) {

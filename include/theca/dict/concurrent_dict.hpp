@@ -1,6 +1,5 @@
 #pragma once
 
-#include <theca/core/bits.hpp>
 #include <theca/core/builder.hpp>
 #include <theca/core/error.hpp>
 #include <theca/core/kokkos.hpp>
@@ -11,41 +10,16 @@
 #include <theca/dict/key.hpp>
 #include <theca/dict/memory_access.hpp>
 #include <theca/dict/open_table.hpp>
+#include <theca/dict/row_pool.hpp>
 
 #include <algorithm>
 #include <cstddef>
-#include <cstring>
+#include <cstdint>
 #include <string>
 #include <type_traits>
 
 namespace theca {
 namespace detail {
-
-/// Rows one after another, each behind its length. So one word names a row, and a thread never sees
-/// the start of one row with the length of another.
-template <class V>
-struct RowPool {
-  static constexpr std::size_t header = ceil_div(sizeof(std::size_t), sizeof(V));
-
-  V* elements = nullptr;
-  std::size_t capacity = 0;
-  std::size_t* used = nullptr;
-
-  /// Where a new row starts, or 0 if there is no room.
-  KOKKOS_FUNCTION std::size_t add(std::size_t size) const {
-    if (size > capacity) return 0;
-    const std::size_t first = Kokkos::atomic_fetch_add(used, header + size) + header;
-    if (first > capacity - size) return 0;
-    std::memcpy(static_cast<void*>(elements + first - header), &size, sizeof(size));
-    return first;
-  }
-
-  KOKKOS_FUNCTION Span<V> row(std::size_t first) const {
-    std::size_t size = 0;
-    std::memcpy(&size, elements + first - header, sizeof(size));
-    return {elements + first, size};
-  }
-};
 
 template <class K, class V>
 struct ConcurrentDictLayout {
@@ -75,6 +49,8 @@ class ConcurrentDictView : public detail::Enumerable<ConcurrentDictView<K, V>> {
   using Value = std::remove_const_t<V>;
   using Table = detail::OpenTable<K, std::size_t>;
   static constexpr bool writable = !std::is_const_v<V>;
+  static constexpr auto sharing =
+      writable ? detail::Sharing::with_writers : detail::Sharing::with_readers;
 
  public:
   using key_type = K;
@@ -100,14 +76,15 @@ class ConcurrentDictView : public detail::Enumerable<ConcurrentDictView<K, V>> {
                                         const ValueOf& value_of) const
     requires writable
   {
-    const detail::Claim claimed = layout_.table.claim(key, [&](std::size_t* start) {
+    const detail::Claim claimed = layout_.table.claim(key, [&](std::size_t* start, bool is_unused) {
       const std::size_t first = layout_.pool.add(size);
       if (first == 0) {
         layout_.table.faults.record(detail::Shortage::values);
         return false;
       }
       for (std::size_t j = 0; j < size; ++j) layout_.pool.elements[first + j] = value_of(j);
-      detail::publish(*start, first);
+      if (!is_unused) detail::release_writes();  // a reader may still be here from before an erase
+      detail::store_live(*start, first);
       return true;
     });
     if (claimed.slot == Table::none) return {{}, false, true};
@@ -133,16 +110,20 @@ class ConcurrentDictView : public detail::Enumerable<ConcurrentDictView<K, V>> {
 
   /// To enumerate in parallel, visit the slots below this that are occupied.
   KOKKOS_FUNCTION std::size_t slots() const { return layout_.table.slots(); }
-  KOKKOS_FUNCTION bool occupied(std::size_t slot) const { return layout_.table.occupied(slot); }
+  KOKKOS_FUNCTION bool occupied(std::size_t slot) const {
+    return layout_.table.template occupied<sharing>(slot);
+  }
   KOKKOS_FUNCTION K key_at(std::size_t slot) const { return layout_.table.key_at(slot); }
   KOKKOS_FUNCTION Span<V> value_at(std::size_t slot) const {
     const std::size_t first = detail::load_live(*layout_.table.value_at(slot));
-    detail::order_accesses();  // the key may just have got a new row
+    if constexpr (writable) detail::acquire_writes();  // the key may just have got a new row
     return layout_.pool.row(first);
   }
 
  private:
-  KOKKOS_FUNCTION std::size_t slot_of(const K& key) const { return layout_.table.find(key); }
+  KOKKOS_FUNCTION std::size_t slot_of(const K& key) const {
+    return layout_.table.template find<sharing>(key);
+  }
 
   detail::ConcurrentDictLayout<K, Value> layout_;
   detail::Lease lease_;
@@ -159,11 +140,15 @@ struct ConcurrentDictContents {
   using View = ConcurrentDictView<K, V>;
 
   ConcurrentDictContents(const Exec& exec, const std::string& label, std::size_t keys,
-                         std::size_t values)
-      : used(Builder<Exec>{exec}.template zeros<std::size_t>("theca::concurrent::pool_used", 1)),
-        index(exec, label, keys, values),
-        value_capacity(values),
-        pool(exec, "theca::concurrent::pool", room_for(keys * RowPool<V>::header, values)) {}
+                         std::size_t values, std::uint64_t seed)
+      : index(exec, label, keys, values, seed), value_capacity(values) {
+    const Builder<Exec> builder{exec};
+    pool = builder.template array<V>("theca::concurrent::values",
+                                     room_for(keys * RowPool<V>::header, values));
+    used = builder.template zeros<std::size_t>("theca::concurrent::pool_used", 1);
+    initialize_on_gpu(exec, pool.data(), pool.size() * sizeof(V));
+    fence(exec, "theca::concurrent::ready");
+  }
 
   Layout layout(Side side) const {
     return {index.table(side), {pool.data(side), pool.size(), used.data(side)}};
@@ -179,10 +164,10 @@ struct ConcurrentDictContents {
     f(used, ArrayRole::writable);
   }
 
-  DualArray<std::size_t, device_type> used;  // first, so that making the index waits for it
   OpenArrays<K, std::size_t, device_type> index;
   std::size_t value_capacity;
   DualArray<V, device_type> pool;
+  DualArray<std::size_t, device_type> used;
 };
 
 template <class View>
@@ -213,19 +198,21 @@ class ConcurrentDict
  public:
   using key_type = K;
   using value_type = V;
+  using Base::Base;
   using typename Base::execution_space;
 
   /// Empty, with room for `keys` rows that have `values` values together.
   ConcurrentDict(const execution_space& exec, const std::string& label, std::size_t keys,
                  std::size_t values)
-      : Base(label, Contents(exec, label, keys, values)) {}
+      : Base(label, Contents(exec, label, keys, values, detail::seed_for(keys))) {}
   ConcurrentDict(const std::string& label, std::size_t keys, std::size_t values)
       : ConcurrentDict(execution_space(), label, keys, values) {}
   ConcurrentDict() : ConcurrentDict("", 0, 0) {}
 
   /// Counts the values in all rows together, once the work on `exec` is done.
   std::size_t value_count(const execution_space& exec = {}) const {
-    return this->template sum_over_slots<detail::LiveRowSize>(exec);
+    const auto view = this->view_device();
+    return this->checked_sum(exec, view.slots(), detail::LiveRowSize<decltype(view)>{view});
   }
   /// The values that are sure to fit. An erased row keeps its room until the next `reserve`.
   std::size_t value_capacity() const { return this->contents().value_capacity; }
@@ -234,7 +221,7 @@ class ConcurrentDict
   /// it holds if that is more. Views taken earlier keep the old storage.
   void reserve(const execution_space& exec, std::size_t keys, std::size_t values) {
     this->move_to(exec, Contents(exec, this->label(), std::max(keys, this->size(exec)),
-                                 std::max(values, value_count(exec))));
+                                 std::max(values, value_count(exec)), this->seed()));
   }
   void reserve(std::size_t keys, std::size_t values) { reserve(execution_space(), keys, values); }
 };

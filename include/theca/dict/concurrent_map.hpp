@@ -4,6 +4,7 @@
 #include <theca/core/kokkos.hpp>
 #include <theca/core/lease.hpp>
 #include <theca/core/team.hpp>
+#include <theca/dict/backoff.hpp>
 #include <theca/dict/concurrent_container.hpp>
 #include <theca/dict/enumerable.hpp>
 #include <theca/dict/key.hpp>
@@ -36,7 +37,10 @@ template <class K, class V>
 class ConcurrentMapView : public detail::Enumerable<ConcurrentMapView<K, V>> {
   using Value = std::remove_const_t<V>;
   using Table = detail::OpenTable<K, Value>;
+  using Word = detail::WordFor<Value>;
   static constexpr bool writable = !std::is_const_v<V>;
+  static constexpr auto sharing =
+      writable ? detail::Sharing::with_writers : detail::Sharing::with_readers;
 
  public:
   using key_type = K;
@@ -48,14 +52,23 @@ class ConcurrentMapView : public detail::Enumerable<ConcurrentMapView<K, V>> {
 
   /// The key's value, or null.
   KOKKOS_FUNCTION V* find(const K& key) const {
-    const std::size_t slot = table_.find(key);
+    const std::size_t slot = table_.template find<sharing>(key);
     return slot == Table::none ? nullptr : table_.value_at(slot);
   }
   KOKKOS_FUNCTION bool contains(const K& key) const { return find(key) != nullptr; }
-  /// A copy of the key's value, or `absent`.
+  /// A copy of the key's value, or `absent`. It is whole, even while other threads update it.
   KOKKOS_FUNCTION Value value_or(const K& key, const Value& absent) const {
-    const V* const value = find(key);
-    return value ? *value : absent;
+    const std::size_t slot = table_.template find<sharing>(key);
+    if (slot == Table::none) return absent;
+    if constexpr (!writable) {
+      return value_at(slot);
+    } else if constexpr (sizeof(Value) <= 8) {
+      return detail::from_word<Value>(detail::load_live(word_at(slot)));
+    } else {
+      Value copy = absent;
+      table_.with_lock(slot, [&] { copy = value_at(slot); });
+      return copy;
+    }
   }
 
   /// Adds the entry, unless the key is there.
@@ -97,7 +110,9 @@ class ConcurrentMapView : public detail::Enumerable<ConcurrentMapView<K, V>> {
 
   /// To enumerate in parallel, visit the slots below this that are occupied.
   KOKKOS_FUNCTION std::size_t slots() const { return table_.slots(); }
-  KOKKOS_FUNCTION bool occupied(std::size_t slot) const { return table_.occupied(slot); }
+  KOKKOS_FUNCTION bool occupied(std::size_t slot) const {
+    return table_.template occupied<sharing>(slot);
+  }
   KOKKOS_FUNCTION K key_at(std::size_t slot) const { return table_.key_at(slot); }
   KOKKOS_FUNCTION V& value_at(std::size_t slot) const { return *table_.value_at(slot); }
 
@@ -106,9 +121,13 @@ class ConcurrentMapView : public detail::Enumerable<ConcurrentMapView<K, V>> {
     KOKKOS_FUNCTION Value operator()(const Value&, const Value& later) const { return later; }
   };
 
-  KOKKOS_FORCEINLINE_FUNCTION detail::Claim claim(const K& key, const Value& value) const {
-    return table_.claim(key, [&](Value* room) {
-      *room = value;
+  /// It takes a copy, so that no slot is locked while the value comes from memory.
+  KOKKOS_FORCEINLINE_FUNCTION detail::Claim claim(const K& key, const Value value) const {
+    return table_.claim(key, [&](Value* room, bool /*is_unused*/) {
+      if constexpr (sizeof(Value) <= 8)  // a reader may still be here from before an erase
+        detail::store_live(*reinterpret_cast<Word*>(room), detail::to_word<Word>(value));
+      else
+        *room = value;
       return true;
     });
   }
@@ -117,26 +136,29 @@ class ConcurrentMapView : public detail::Enumerable<ConcurrentMapView<K, V>> {
     return {claimed.slot == Table::none ? nullptr : table_.value_at(claimed.slot), claimed.first};
   }
 
+  /// The word that holds a value of at most 64 bits.
+  KOKKOS_FUNCTION Word& word_at(std::size_t slot) const {
+    return *reinterpret_cast<Word*>(table_.value_at(slot));
+  }
+
   template <class Op>
   KOKKOS_FUNCTION void update(std::size_t slot, const Value& value, const Op& op) const {
-    Value* const stored = table_.value_at(slot);
+    constexpr bool adds_natively =
+        THECA_GPU_PASS && std::same_as<Op, Plus> && !std::same_as<V, bool>;
     if constexpr (sizeof(Value) > 8) {
-      table_.with_lock(slot, [&] { *stored = op(*stored, value); });
-    } else if constexpr (std::same_as<Op, Plus> && std::is_arithmetic_v<V> && sizeof(V) >= 4) {
-      Kokkos::atomic_add(stored, value);
+      table_.with_lock(slot, [&] { value_at(slot) = op(value_at(slot), value); });
+    } else if constexpr (adds_natively && std::is_integral_v<V>) {
+      Kokkos::atomic_add(&word_at(slot), static_cast<Word>(value));
+    } else if constexpr (adds_natively && std::is_floating_point_v<V>) {
+      Kokkos::atomic_add(&value_at(slot), value);
+    } else if constexpr (THECA_GPU_PASS && std::same_as<Op, Later>) {
+      detail::store_live(word_at(slot), detail::to_word<Word>(value));
     } else {
-      using Word = detail::WordFor<Value>;
-      Word& word = *reinterpret_cast<Word*>(stored);
-      if constexpr (std::same_as<Op, Later>) {
-        detail::store_live(word, detail::to_word<Word>(value));
-      } else {
-        for (Word seen = detail::load_live(word);;) {
-          const Word expected = seen;
-          const Word wanted = detail::to_word<Word, Value>(op(detail::from_word<V>(seen), value));
-          if (wanted == expected) return;
-          seen = Kokkos::atomic_compare_exchange(&word, expected, wanted);
-          if (seen == expected) return;
-        }
+      for (;; detail::Backoff::lost()) {
+        const Word seen = detail::load_live(word_at(slot));
+        const Word wanted = detail::to_word<Word, Value>(op(detail::from_word<V>(seen), value));
+        if (wanted == seen || Kokkos::atomic_compare_exchange(&word_at(slot), seen, wanted) == seen)
+          return detail::Backoff::won(&word_at(slot));
       }
     }
   }
@@ -184,11 +206,12 @@ class ConcurrentMap
  public:
   using key_type = K;
   using mapped_type = V;
+  using Base::Base;
   using typename Base::execution_space;
 
   /// Empty, with room for `capacity` keys.
   ConcurrentMap(const execution_space& exec, const std::string& label, std::size_t capacity)
-      : Base(label, Contents{{exec, label, capacity}}) {}
+      : Base(label, Contents{{exec, label, capacity, 0, detail::seed_for(capacity)}}) {}
   ConcurrentMap() : ConcurrentMap("", 0) {}
   ConcurrentMap(const std::string& label, std::size_t capacity)
       : ConcurrentMap(execution_space(), label, capacity) {}
@@ -196,7 +219,8 @@ class ConcurrentMap
   /// Moves the entries to a table with room for `capacity` keys, or for those it holds if they are
   /// more. Views taken earlier keep the old table.
   void reserve(const execution_space& exec, std::size_t capacity) {
-    this->move_to(exec, {{exec, this->label(), std::max(capacity, this->size(exec))}});
+    this->move_to(exec,
+                  {{exec, this->label(), std::max(capacity, this->size(exec)), 0, this->seed()}});
   }
   void reserve(std::size_t capacity) { reserve(execution_space(), capacity); }
 };

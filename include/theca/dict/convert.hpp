@@ -12,6 +12,7 @@
 #include <theca/dict/make_map.hpp>
 
 #include <cstddef>
+#include <cstdint>
 #include <string>
 
 namespace theca {
@@ -56,7 +57,9 @@ ConcurrentMap<K, V, Device> make_concurrent(const typename Device::execution_spa
                                             const std::string& label,
                                             const Map<K, V, Device>& source,
                                             std::size_t more_keys) {
-  ConcurrentMap<K, V, Device> map(exec, label, detail::room_for(source.size(), more_keys));
+  const std::size_t keys = detail::room_for(source.size(), more_keys);
+  const std::uint64_t seed = detail::Internals::contents(source).seed;
+  ConcurrentMap<K, V, Device> map(label, {{exec, label, keys, 0, seed}});
   detail::copy_entries(exec, source.view_device(), map.modify_device());
   return map;
 }
@@ -74,8 +77,10 @@ ConcurrentDict<K, V, Device> make_concurrent(const typename Device::execution_sp
                                              const std::string& label,
                                              const Dict<K, V, Device>& source,
                                              std::size_t more_keys, std::size_t more_values) {
-  ConcurrentDict<K, V, Device> dict(exec, label, detail::room_for(source.size(), more_keys),
-                                    detail::room_for(source.value_count(), more_values));
+  const std::size_t keys = detail::room_for(source.size(), more_keys);
+  const std::size_t values = detail::room_for(source.value_count(), more_values);
+  const std::uint64_t seed = detail::Internals::contents(source.index({})).seed;
+  ConcurrentDict<K, V, Device> dict(label, {exec, label, keys, values, seed});
   detail::copy_entries(exec, source.view_device(), dict.modify_device());
   return dict;
 }

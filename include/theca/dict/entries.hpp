@@ -1,15 +1,17 @@
 #pragma once
 // A container's keys and values as arrays.
 
+#include <theca/core/bits.hpp>
 #include <theca/core/builder.hpp>
 #include <theca/core/dual_array.hpp>
 #include <theca/core/kokkos.hpp>
+#include <theca/core/mailbox.hpp>
 #include <theca/core/scan.hpp>
 #include <theca/dict/dict.hpp>
-#include <theca/dict/enumerable.hpp>
 #include <theca/dict/kinds.hpp>
 
 #include <cstddef>
+#include <cstdint>
 #include <type_traits>
 
 namespace theca {
@@ -29,16 +31,38 @@ struct ValueAt {
   KOKKOS_FUNCTION decltype(auto) operator()(std::size_t slot) const { return view.value_at(slot); }
 };
 
+/// Counts the occupied slots in a chunk of a view's slots, and keeps a bit for each.
+template <class View, class Bits>
+struct MarkOccupied {
+  View view;
+  Bits* occupied;
+
+  KOKKOS_FUNCTION std::size_t operator()(std::size_t chunk) const {
+    const std::size_t first = chunk * bits_in<Bits>;
+    Bits bits = 0;
+    for (std::size_t slot = min_of(first + bits_in<Bits>, view.slots()); slot-- > first;)
+      bits = 2 * bits + view.occupied(slot);
+    return popcount(occupied[chunk] = bits);
+  }
+};
+
 /// Numbers the occupied slots of a view, so that arrays can be made of their contents.
 template <ExecutionSpace Exec, class View>
 class SlotListing {
+  using Bits = std::conditional_t<host_accessible<Exec>, std::uint64_t, std::uint8_t>;
+
  public:
   template <class T>
   using Array = typename Builder<Exec>::template Array<T>;
 
-  SlotListing(const Exec& exec, const View& view)
-      : builder_{exec}, view_(view), numbers_(exec, "theca::listing", view.slots() + 1) {
-    size_ = scan(exec, view.slots(), IsOccupied<View>{view}, numbers_.data());
+  SlotListing(const Exec& exec, const View& view) : builder_{exec}, view_(view) {
+    const std::size_t chunks = ceil_div(view.slots(), bits_in<Bits>);
+    occupied_ = builder_.template temporary<Bits>("theca::listing::occupied", chunks);
+    numbers_ = builder_.template temporary<std::size_t>("theca::listing::starts", chunks + 1);
+    Mailbox total;
+    queue_scan(exec, chunks, MarkOccupied<View, Bits>{view, occupied_.data()}, numbers_.data(),
+               total.for_kernels(), nullptr, is_light() ? Cost::nanoseconds : Cost::unknown);
+    size_ = *total.wait(exec);
   }
 
   const Builder<Exec>& builder() const { return builder_; }
@@ -50,19 +74,33 @@ class SlotListing {
 
   template <class T, class Read>
   Array<T> collect(const char* label, const Read& read) const {
-    Array<T> array(builder_.exec, label, size_);
+    auto array = builder_.template array<T>(label, size_);
     T* const to = array.data();
     const std::size_t* const numbers = numbers_.data();
-    builder_.for_each(
-        "theca::list", view_.slots(), KOKKOS_LAMBDA(std::size_t slot) {
-          if (numbers[slot + 1] != numbers[slot]) to[numbers[slot]] = read(slot);
-        });
+    const Bits* const occupied = occupied_.data();
+    // A GPU wants a thread for each slot, and a CPU no branch for each.
+    constexpr unsigned chunk = bits_in<Bits>, share = host_accessible<Exec> ? chunk : 1;
+    const std::size_t threads = occupied_.size() * chunk / share;
+    const auto copy = KOKKOS_LAMBDA(std::size_t thread) {
+      const std::size_t first = thread * share;
+      const std::uint64_t all = occupied[first / chunk], from_own = all >> first % chunk;
+      T* next = to + numbers[first / chunk + 1] - popcount(from_own);
+      for (auto left = share == 1 ? from_own & 1 : from_own; left != 0; left &= left - 1)
+        *next++ = read(first + countr_zero(left));
+    };
+    if (is_light())
+      builder_.for_each_light("theca::list", threads, copy);
+    else
+      builder_.for_each("theca::list", threads, copy);
     return array;
   }
 
  private:
+  bool is_light() const { return view_.slots() <= longest_light_loop; }
+
   Builder<Exec> builder_;
   View view_;
+  Array<Bits> occupied_;
   Array<std::size_t> numbers_;
   std::size_t size_ = 0;
 };
@@ -75,11 +113,18 @@ SlotListing<typename C::execution_space, typename C::const_view_type> list_entri
 }
 
 template <ExecutionSpace Exec, class RowNumbers, class K>
-void place_keys(const Exec& exec, const RowNumbers& numbers, K* keys) {
-  Builder<Exec>{exec}.for_each(
+void place_keys(const Builder<Exec>& builder, const RowNumbers& numbers, K* keys) {
+  builder.for_each_light(
       "theca::list", numbers.slots(), KOKKOS_LAMBDA(std::size_t slot) {
         if (numbers.occupied(slot)) keys[numbers.value_at(slot)] = numbers.key_at(slot);
       });
+}
+
+/// The array as a View, once it has been filled.
+template <ExecutionSpace Exec, class Array>
+auto finished_view(const Exec& exec, const Array& array) {
+  fence(exec, "theca::listed");
+  return array.view();
 }
 
 }  // namespace detail
@@ -87,15 +132,16 @@ void place_keys(const Exec& exec, const RowNumbers& numbers, K* keys) {
 /// A new View of the keys, in the order in which the container's views enumerate them.
 template <Keyed C>
 auto keys_of(const typename C::execution_space& exec, const C& container) {
-  return detail::list_entries(exec, container).keys().view();
+  return detail::finished_view(exec, detail::list_entries(exec, container).keys());
 }
 
 /// A new View of a Dict's keys, in the order of its `rows()`.
 template <class K, class V, KokkosDevice Device>
 auto keys_of(const typename Device::execution_space& exec, const Dict<K, V, Device>& dict) {
-  const detail::DualArray<K, typename Device::device_type> keys(exec, "theca::keys", dict.size());
-  detail::place_keys(exec, dict.row_numbers(), keys.data());
-  return keys.view();
+  const detail::Builder<typename Device::execution_space> builder{exec};
+  const auto keys = builder.template array<K>("theca::keys", dict.size());
+  detail::place_keys(builder, dict.row_numbers(), keys.data());
+  return detail::finished_view(exec, keys);
 }
 
 template <Keyed C>
@@ -106,7 +152,7 @@ auto keys_of(const C& container) {
 /// A new View of the values, in the order of `keys_of`.
 template <AnyMap M>
 auto values_of(const typename M::execution_space& exec, const M& map) {
-  return detail::list_entries(exec, map).values().view();
+  return detail::finished_view(exec, detail::list_entries(exec, map).values());
 }
 
 template <AnyMap M>

@@ -35,10 +35,4 @@ class Enumerable {
   KOKKOS_FUNCTION const View& view() const { return static_cast<const View&>(*this); }
 };
 
-template <class View>
-struct IsOccupied {
-  View view;
-  KOKKOS_FUNCTION std::size_t operator()(std::size_t slot) const { return view.occupied(slot); }
-};
-
 }  // namespace theca::detail

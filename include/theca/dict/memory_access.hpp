@@ -108,14 +108,21 @@ KOKKOS_FORCEINLINE_FUNCTION Vector16<Word> load_live(const Vector16<Word>& from)
   return words;
 }
 
-/// After `load_live` has seen what a thread published, shows all that the thread wrote before.
-KOKKOS_FORCEINLINE_FUNCTION void order_accesses() {
-#if THECA_GPU_PASS
-  asm volatile("fence.acq_rel.gpu;" ::: "memory");
+// A fence for one direction is much the cheaper, where the GPU and the compiler have one.
+#if THECA_GPU_PASS && __CUDA_ARCH__ >= 900 && \
+    __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ >= 1208
+#define THECA_DETAIL_FENCE(kind, order) asm volatile("fence." #kind ".gpu;" ::: "memory")
+#elif THECA_GPU_PASS
+#define THECA_DETAIL_FENCE(kind, order) asm volatile("fence.acq_rel.gpu;" ::: "memory")
 #else
-  __atomic_thread_fence(__ATOMIC_ACQ_REL);
+#define THECA_DETAIL_FENCE(kind, order) __atomic_thread_fence(order)
 #endif
-}
+
+/// After `load_live` has seen what a thread published, shows all that the thread wrote before.
+KOKKOS_FORCEINLINE_FUNCTION void acquire_writes() { THECA_DETAIL_FENCE(acquire, __ATOMIC_ACQUIRE); }
+/// Puts all that this thread has written before its next atomic write.
+KOKKOS_FORCEINLINE_FUNCTION void release_writes() { THECA_DETAIL_FENCE(release, __ATOMIC_RELEASE); }
+#undef THECA_DETAIL_FENCE
 
 /// Writes a word that other threads may be reading.
 template <std::unsigned_integral Word>
@@ -130,7 +137,7 @@ KOKKOS_FORCEINLINE_FUNCTION void store_live(Word& to, std::type_identity_t<Word>
 /// Writes a word after all that this thread has written so far.
 template <std::unsigned_integral Word>
 KOKKOS_FORCEINLINE_FUNCTION void publish(Word& to, std::type_identity_t<Word> word) {
-  order_accesses();
+  release_writes();
   store_live(to, word);
 }
 
