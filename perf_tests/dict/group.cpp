@@ -12,7 +12,6 @@
 #endif
 
 #include <algorithm>
-#include <cmath>
 #include <utility>
 #include <vector>
 
@@ -39,7 +38,7 @@ std::pair<double, std::size_t> sort_and_encode(const Kokkos::View<K*>& keys,
   };
   run(nullptr);
   const Kokkos::View<char*> scratch("scratch", std::max(sort_bytes, encode_bytes));
-  const double ms = median_ms([&] { run(scratch.data()); }, runs_for(size));
+  const double ms = steady_ms([&] { run(scratch.data()); });
   int count = 0;
   Kokkos::deep_copy(count, runs);
   return {ms, count};
@@ -81,8 +80,8 @@ bool is_grouped(const Dict<K, V>& dict, const Kokkos::View<K*>& keys) {
 template <class K, class V>
 double time_grouping(Dict<K, V>& dict, const Kokkos::View<K*>& keys, const Kokkos::View<V*>& values,
                      Workspace* workspace) {
-  return median_ms([&] { dict = group_by_key("groups", keys, values, workspace); },
-                   runs_for(keys.size()), [&] { dict = {}; });
+  return steady_ms([&] { dict = group_by_key("groups", keys, values, workspace); },
+                   [&] { dict = {}; });
 }
 
 template <class K>
@@ -111,7 +110,7 @@ void look_up_rows(Comparison& comparison, std::size_t size, std::size_t mean_row
   Workspace workspace;
   std::size_t copied = 0;
   record(comparison, size,
-         median_ms([&] { copied = find(dict, queries, &workspace).value_count(); }));
+         steady_ms([&] { copied = find(dict, queries, &workspace).value_count(); }));
   comparison.require(copied == size, "the number of values found");
 
   const auto view = dict.view_device();
@@ -119,7 +118,7 @@ void look_up_rows(Comparison& comparison, std::size_t size, std::size_t mean_row
     for (const U64 value : view[queries(i)]) sum += value;
   };
   U64 total = 0;
-  comparison.figure("sum_in_kernel_ms", median_ms([&] {
+  comparison.figure("sum_in_kernel_ms", steady_ms([&] {
                       Kokkos::parallel_reduce(Range(0, distinct), add_row, total);
                     }));
   comparison.require(total == size * (size - 1) / 2, "the sum of all rows");
@@ -128,13 +127,12 @@ void look_up_rows(Comparison& comparison, std::size_t size, std::size_t mean_row
 enum class Skew { uniform, all_equal, zipf, strided, nans };
 
 Kokkos::View<double*> skewed_keys(std::size_t size, Skew skew) {
-  const double ranks = std::log(static_cast<double>(size));
+  if (skew == Skew::zipf) return zipf_keys<double>(size);
   return tabulate<double>(
       size, KOKKOS_LAMBDA(std::size_t i) {
-        const double uniform = static_cast<double>(scramble(i + 1) >> 11) / (U64{1} << 53);
+        const double uniform = fraction(i);
         switch (skew) {
           case Skew::all_equal: return 1.0;
-          case Skew::zipf: return floor(exp(uniform * ranks));
           case Skew::strided: return detail::bit_cast<double>(U64{i} << 32);
           case Skew::nans: return i % 100 == 0 ? detail::bit_cast<double>(~U64{i}) : uniform;
           default: return uniform;
@@ -153,7 +151,7 @@ SkewTimes time_skew(Comparison& comparison, std::size_t size, Skew skew) {
   Dict<double, U64> dict;
   Map<double, U64> map;
   const auto time_rule = [&](const auto& rule) {
-    return median_ms([&] { map = make_map("map", keys, values, rule, &workspace); }, 3,
+    return steady_ms([&] { map = make_map("map", keys, values, rule, &workspace); },
                      [&] { map = {}; });
   };
   SkewTimes times{time_grouping(dict, keys, values, &workspace), time_rule(keep_last),
@@ -164,7 +162,7 @@ SkewTimes time_skew(Comparison& comparison, std::size_t size, Skew skew) {
   const auto view = sums.modify_device();
   const auto add = KOKKOS_LAMBDA(std::size_t i) { view.insert_or_update(keys(i), i, Plus()); };
   times.insert_or_update =
-      median_ms([&] { Kokkos::parallel_for(Range(0, size), add); }, 1, [&] { sums.clear(); });
+      steady_ms([&] { Kokkos::parallel_for(Range(0, size), add); }, [&] { sums.clear(); });
   const auto combined = map.view_device();
   const auto updated = sums.view_device();
   const auto agree = KOKKOS_LAMBDA(std::size_t i) {

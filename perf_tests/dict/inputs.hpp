@@ -3,8 +3,11 @@
 
 #include <theca/dict/key.hpp>
 
+#include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <random>
 
 #include "support/harness.hpp"
 
@@ -18,8 +21,17 @@ inline constexpr bool on_gpu = !detail::host_accessible<DefaultDevice>;
 /// The size at which the figures are quoted.
 inline std::size_t full_size() { return scaled(on_gpu ? 100'000'000 : 20'000'000); }
 
-/// More runs for a size whose single runs are short.
-inline int runs_for(std::size_t size) { return size <= 1'000'000 ? 21 : on_gpu ? 5 : 3; }
+/// The largest size of a sweep, and the largest at which the slower plain ways are run more.
+inline constexpr std::size_t largest = on_gpu ? 100'000'000 : 10'000'000;
+inline constexpr std::size_t most_checked = largest / 10;
+
+/// The median of as many runs as take 0.2 s. For some milliseconds after gigabytes have been freed,
+/// a GPU's kernels run slower, which a few short runs would not outlast.
+inline double steady_ms(
+    const Call& call, const Call& prepare = [] {}) {
+  prepare();
+  return median_ms(call, static_cast<int>(std::clamp(200 / once_ms(call), 3.0, 31.0)), prepare);
+}
 
 inline void record(Comparison& comparison, std::size_t size, double ms) {
   comparison.theca(ms);
@@ -46,11 +58,21 @@ KOKKOS_FUNCTION K key_number(U64 number) {
   }
 }
 
+template <class F>
+void for_each(std::size_t size, const F& f) {
+  Kokkos::parallel_for(Range(0, size), f);
+}
+
+template <class T>
+Kokkos::View<T*> uninitialized(std::size_t size) {
+  return Kokkos::View<T*>(Kokkos::view_alloc(Kokkos::WithoutInitializing, "array"), size);
+}
+
 template <class T, class F>
 Kokkos::View<T*> tabulate(std::size_t size, const F& element) {
-  Kokkos::View<T*> view(Kokkos::view_alloc(Kokkos::WithoutInitializing, "input"), size);
-  Kokkos::parallel_for(
-      Range(0, size), KOKKOS_LAMBDA(std::size_t i) { view(i) = element(i); });
+  const auto view = uninitialized<T>(size);
+  for_each(
+      size, KOKKOS_LAMBDA(std::size_t i) { view(i) = element(i); });
   return view;
 }
 
@@ -60,6 +82,12 @@ bool all_of(std::size_t size, const F& holds) {
   Kokkos::parallel_reduce(
       Range(0, size), KOKKOS_LAMBDA(std::size_t i, std::size_t & sum) { sum += !holds(i); }, wrong);
   return wrong == 0;
+}
+
+template <class A, class B>
+bool are_equal(const A& a, const B& b) {
+  const auto same = KOKKOS_LAMBDA(std::size_t i) { return a(i) == b(i); };
+  return a.size() == b.size() && all_of(a.size(), same);
 }
 
 template <class V>
@@ -84,6 +112,60 @@ template <class K>
 Kokkos::View<K*> drawn_keys(std::size_t size, std::size_t distinct) {
   return tabulate<K>(
       size, KOKKOS_LAMBDA(std::size_t i) { return key_number<K>(drawn(i, distinct)); });
+}
+
+/// A number in [0, 1) for each i.
+KOKKOS_INLINE_FUNCTION double fraction(std::size_t i) {
+  return static_cast<double>(scramble(i + 1) >> 11) / (U64{1} << 53);
+}
+
+/// Keys from 1 to `size`, of which key k is drawn in proportion to 1 / k.
+template <class K>
+Kokkos::View<K*> zipf_keys(std::size_t size) {
+  const double ranks = std::log(static_cast<double>(size));
+  return tabulate<K>(
+      size,
+      KOKKOS_LAMBDA(std::size_t i) { return static_cast<K>(floor(exp(fraction(i) * ranks))); });
+}
+
+/// A call that puts the keys in a new order. Given the same short input again and again, a CPU
+/// learns every branch of a search, which it cannot do in a program.
+template <class K>
+Call shuffler(const Kokkos::View<K*>& keys) {
+  const std::size_t size = keys.size();
+  if (size > 100'000) return [] {};
+  const auto host = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), keys);
+  return [=, random = std::mt19937_64()]() mutable {
+    std::shuffle(host.data(), host.data() + size, random);
+    Kokkos::deep_copy(keys, host);
+  };
+}
+
+/// Races two lookups of `keys`, and then repeats both on the same order, for their results.
+template <class K>
+void race_lookups(Comparison& comparison, const Kokkos::View<K*>& keys, const Call& theca_call,
+                  const Call& plain_call) {
+  comparison.race(theca_call, plain_call, shuffler(keys));
+  theca_call();
+  plain_call();
+}
+
+/// A thread for each key calls the view's `insert`.
+template <class MapView, class K, class V>
+void insert_each(const MapView& map, const Kokkos::View<K*>& keys, const Kokkos::View<V*>& values) {
+  for_each(
+      keys.size(), KOKKOS_LAMBDA(std::size_t i) { map.insert(keys(i), values(i)); });
+}
+
+/// A thread for each key calls the view's `find`, and reads through the pointer.
+template <class MapView, class K, class V>
+void find_each(const MapView& map, const Kokkos::View<K*>& keys, const Kokkos::View<V*>& found,
+               V absent) {
+  for_each(
+      keys.size(), KOKKOS_LAMBDA(std::size_t i) {
+        const V* const value = map.find(keys(i));
+        found(i) = value ? *value : absent;
+      });
 }
 
 }  // namespace theca::perf::keyed

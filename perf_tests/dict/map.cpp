@@ -9,6 +9,7 @@
 #include <limits>
 
 #include "dict/inputs.hpp"
+#include "dict/plain.hpp"
 
 namespace theca::perf::keyed {
 
@@ -20,13 +21,6 @@ struct Pairs {
   Kokkos::View<K*> keys;
   Kokkos::View<V*> values;
 };
-
-template <class K, class V>
-void fill(const Kokkos::UnorderedMap<K, V>& map, const Pairs<K, V>& pairs) {
-  Kokkos::parallel_for(
-      Range(0, pairs.size),
-      KOKKOS_LAMBDA(std::size_t i) { map.insert(pairs.keys(i), pairs.values(i)); });
-}
 
 /// The better of `time(an empty UnorderedMap)` with a tight and a roomy capacity.
 template <class K, class V, class Time>
@@ -48,7 +42,7 @@ void compare_inserts(Comparison& comparison, const Pairs<K, V>& pairs) {
   comparison.baseline(
       "UnorderedMap", best_unordered_map_ms<K, V>(pairs.size, [&](auto& map) {
         const double ms =
-            median_ms([&] { fill(map, pairs); }, runs_for(pairs.size), [&] { map.clear(); });
+            steady_ms([&] { plain::insert(map, pairs.keys, pairs.values); }, [&] { map.clear(); });
         // At the tight capacity it may refuse a few. Retries are not timed.
         comparison.require(map.size() == pairs.size || map.failed_insert(), "UnorderedMap's size");
         return ms;
@@ -71,8 +65,8 @@ void build(Comparison& comparison, std::size_t size) {
   const auto per_entry = [&](std::size_t bytes) { return static_cast<double>(bytes) / size; };
   Map<K, V> map;
   const auto time = [&](Workspace* workspace) {
-    return median_ms([&] { map = make_map("map", pairs.keys, pairs.values, {}, workspace); },
-                     runs_for(size), [&] { map = {}; });
+    return steady_ms([&] { map = make_map("map", pairs.keys, pairs.values, {}, workspace); },
+                     [&] { map = {}; });
   };
   {
     Workspace workspace;
@@ -94,21 +88,13 @@ void insert(Comparison& comparison, std::size_t size) {
   const Pairs<K, V> pairs(size);
   {
     ConcurrentMap<K, V> map("map", size);
-    const auto view = map.modify_device();
-    const auto add = KOKKOS_LAMBDA(std::size_t i) { view.insert(pairs.keys(i), pairs.values(i)); };
     record(comparison, size,
-           median_ms([&] { Kokkos::parallel_for(Range(0, size), add); }, runs_for(size),
+           steady_ms([&] { insert_each(map.modify_device(), pairs.keys, pairs.values); },
                      [&] { map.clear(); }));
     comparison.require(holds_all(map, pairs), "the map's contents");
-    comparison.figure("find_ms",
-                      median_ms([&] { find(map, pairs.keys, pairs.values, 0); }, runs_for(size)));
+    comparison.figure("find_ms", steady_ms([&] { find(map, pairs.keys, pairs.values, 0); }));
   }
   compare_inserts(comparison, pairs);
-}
-
-template <class F>
-double time_queries(std::size_t size, const F& query) {
-  return median_ms([&] { Kokkos::parallel_for(Range(0, size), query); }, runs_for(size));
 }
 
 template <class V>
@@ -126,28 +112,7 @@ double random_read_ms(const Kokkos::View<K*>& queries, const Kokkos::View<V*>& f
     const Slot<V> slot = slots((scramble(detail::canonical_bits(queries(i))) >> 32) * count >> 32);
     found(i) = slot.key + slot.value;
   };
-  return time_queries(queries.size(), read);
-}
-
-template <class K, class V>
-double time_finds(const Kokkos::UnorderedMap<K, V>& map, const Kokkos::View<K*>& queries,
-                  const Kokkos::View<V*>& found) {
-  const auto look_up = KOKKOS_LAMBDA(std::size_t i) {
-    const auto index = map.find(queries(i));
-    found(i) = map.valid_at(index) ? map.value_at(index) : ~V{0};
-  };
-  return time_queries(queries.size(), look_up);
-}
-
-template <class K, class V>
-double time_finds(const Map<K, V>& map, const Kokkos::View<K*>& queries,
-                  const Kokkos::View<V*>& found) {
-  const auto view = map.view_device();
-  return time_queries(
-      queries.size(), KOKKOS_LAMBDA(std::size_t i) {
-        const V* const value = view.find(queries(i));
-        found(i) = value ? *value : ~V{0};
-      });
+  return steady_ms([&] { for_each(queries.size(), read); });
 }
 
 /// As many lookups as there are entries, each by one thread of a kernel.
@@ -160,16 +125,18 @@ void look_up(Comparison& comparison, std::size_t size, bool hits) {
   const auto is_right = KOKKOS_LAMBDA(std::size_t i) {
     return found(i) == (hits ? static_cast<V>(drawn(i, size)) : ~V{0});
   };
-  record(comparison, size, median_ms([&] { find(map, queries, found, ~V{0}); }, runs_for(size)));
+  const V absent = ~V{0};
+  record(comparison, size, steady_ms([&] { find(map, queries, found, absent); }));
   comparison.require(all_of(size, is_right), "the values found");
-  comparison.figure("by_pointer_ms", time_finds(map, queries, found));
+  comparison.figure("by_pointer_ms",
+                    steady_ms([&] { find_each(map.view_device(), queries, found, absent); }));
   comparison.require(all_of(size, is_right), "the values found by pointer");
   map = {};
   comparison.baseline("random_read", random_read_ms(queries, found));
   if (size > most_for_baseline) return;
   comparison.baseline("UnorderedMap", best_unordered_map_ms<K, V>(size, [&](auto& other) {
-                        fill(other, pairs);
-                        return time_finds(other, queries, found);
+                        plain::insert(other, pairs.keys, pairs.values);
+                        return steady_ms([&] { plain::find(other, queries, found, absent); });
                       }));
   comparison.require(all_of(size, is_right), "UnorderedMap's values");
 }
@@ -185,10 +152,8 @@ void add_for_size(const std::string& name, const std::function<std::size_t()>& s
 const bool maps_registered = [] {
   add_for_size<U64, U64>("u64", full_size);
   add_for_size<U32, U32>("u32", full_size);
-  add_for_size<float, U32>("float", full_size);
-  for (std::size_t power = 3, size = 1000; power <= (on_gpu ? 9 : 7); ++power, size *= 10)
-    if (power != 8)
-      add_for_size<U64, U64>("1e" + std::to_string(power), [=] { return scaled(size); });
+  for (std::size_t power = 3, size = 1000; power <= (on_gpu ? 9 : 7); power += 2, size *= 100)
+    add_for_size<U64, U64>("1e" + std::to_string(power), [=] { return scaled(size); });
   return true;
 }();
 
