@@ -85,8 +85,8 @@ KERNEL_TEST(RaggedBuilders, RefuseACallbackThatChangesItsMind) {
                            {"row 1 of \"fickle\" emitted 4 values", change > 0 ? "and 5" : "and 3",
                             "make_ragged_once"}));
     // The workspace gives back the array that the build wrote.
-    const auto written = to_vector(Builder{{}, &workspace}.array<int>("theca::same", 12).view());
-    EXPECT_EQ(std::vector(written.begin() + 8, written.end()), std::vector(4, 2));
+    const auto written = Builder{{}, &workspace}.array<int>("theca::same", 12).view();
+    EXPECT_EQ(to_vector(Kokkos::subview(written, std::pair(8, 12))), std::vector(4, 2));
   }
 }
 

@@ -69,7 +69,7 @@ struct Replay {
 struct alignas(128) Awkward {
   KOKKOS_FUNCTION explicit Awkward(int key, int tag = 0) : key(key), tag(tag) {}
   bool operator==(const Awkward&) const = default;
-  int key, tag;
+  int key, tag, rest[30] = {};
 };
 
 struct ByKey {

@@ -77,9 +77,9 @@ TEST(SortRows, ByKeyRefusesOtherShapes) {
   }
 }
 
-TEST(SortRows, MovesLargeValues) {
+void expect_large_values_to_move(const Lengths& lengths) {
   Vectors<Awkward> rows, expected;
-  for (const auto& keys : random_rows({3, 0, 40, 5000}, 50)) {
+  for (const auto& keys : random_rows(lengths, 50)) {
     auto& row = rows.emplace_back();
     for (const int key : keys) row.emplace_back(key, static_cast<int>(row.size()));
     auto& sorted = expected.emplace_back();
@@ -92,6 +92,11 @@ TEST(SortRows, MovesLargeValues) {
   sort_rows(alone, ByKey());
   sort_rows_by_key(keys, values, ByKey());
   for (const auto& sorted : {alone, keys, values}) EXPECT_TRUE(to_vectors(sorted) == expected);
+}
+
+TEST(SortRows, MovesLargeValues) {
+  expect_large_values_to_move(random_lengths(200, 0, 4));
+  expect_large_values_to_move({3, 0, 40, 5000});
 }
 
 TEST(SortRows, NeedsLessMemoryThanItsLargeItemsHave) {
