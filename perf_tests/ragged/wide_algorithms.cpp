@@ -8,7 +8,7 @@ namespace theca::perf::ragged::wide_algorithms {
 template <class T>
 Kokkos::View<T*> sum_plainly(const Ragged<T>& ragged) {
   const auto rows = ragged.view_device();
-  const auto sums = uninitialized<T>(rows.size());
+  auto sums = uninitialized<T>(rows.size());
   Kokkos::parallel_for(
       "sum", Range(0, rows.size()), KOKKOS_LAMBDA(std::size_t row) {
         T sum = 0;
@@ -152,7 +152,7 @@ void sort_plainly(Ragged<T>& ragged) {
 struct Particle {
   Particle() = default;
   KOKKOS_FUNCTION explicit Particle(std::uint32_t number)
-      : energy(number), x(number / 2), y(number / 3) {}
+      : energy(number), x(2 * energy), y(3 * energy) {}
   KOKKOS_FUNCTION bool operator<(const Particle& other) const { return energy < other.energy; }
   KOKKOS_FUNCTION bool operator!=(const Particle& other) const {
     return energy != other.energy || x != other.x || y != other.y;

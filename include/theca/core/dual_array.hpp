@@ -140,7 +140,7 @@ class DualArray {
   template <class View, class... Instance>
   static View allocate(const std::string& label, std::size_t size, const Instance&... exec) {
     try {
-      const View view(Kokkos::view_alloc(exec..., Kokkos::WithoutInitializing, label), size);
+      View view(Kokkos::view_alloc(exec..., Kokkos::WithoutInitializing, label), size);
       if constexpr (host_accessible<typename View::device_type>)
         prefer_huge_pages(view.data(), size * sizeof(T));
       return view;
