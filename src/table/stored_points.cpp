@@ -67,6 +67,7 @@ void write_log_rises(T* rises, const T* points, Span<const Rule> rules, std::siz
         if (!(c == 0 ? takes_log_x(rules[i]) : takes_log_y(rules[i]))) continue;
         const T a = points[i * width + c], b = points[(i + 1) * width + c];
         if ((a > 0 && b > 0) || (a < 0 && b < 0)) rise = log_ratio(std::fabs(b), std::fabs(a));
+        if (c == 0 && rise != 0) rise = 1 / rise;
       }
   });
 }

@@ -44,7 +44,7 @@ class Numbers {
 
   template <class List>
     requires detail::NumberList<std::remove_cvref_t<List>>
-  Numbers(List&& list) {
+  Numbers(List&& list) {  // NOLINT(bugprone-forwarding-reference-overload): Numbers is no list
     if constexpr (std::is_lvalue_reference_v<List> && detail::ArrayOf<List, T>)
       borrowed_ = {std::data(list), std::size(list)};
     else

@@ -33,8 +33,8 @@ KOKKOS_FORCEINLINE_FUNCTION bool takes_log_y(Rule rule) {
 /// log(p / q) to full precision however close or far apart they are.
 template <TableNumber T>
 KOKKOS_FORCEINLINE_FUNCTION T log_ratio(T p, T q) {
-  const bool falls = p < q;
-  T larger = either(falls, q, p), smaller = either(falls, p, q);
+  T larger = max_of(p, q), smaller = min_of(p, q);
+  const T sign = either<T>(p < q, -1, 1);
   if (smaller < 0) return not_a_number<T>;
   constexpr T root = sizeof(T) == 8 ? T(0x1p511) : T(0x1p63);
   constexpr T log_of_square = (sizeof(T) == 8 ? 1022 : 126) * T(0.693147180559945309417);
@@ -46,7 +46,7 @@ KOKKOS_FORCEINLINE_FUNCTION T log_ratio(T p, T q) {
   // This is log1p(excess), which the C library takes twice as long for.
   const T excess = (larger - smaller) / std::fabs(smaller), ratio = 1 + excess;
   const T rest = overflows ? log_of_square : either<T>(excess < 1, excess - (ratio - 1), 0);
-  return either<T>(falls, -1, 1) * (std::log(ratio) + rest);
+  return sign * (std::log(ratio) + rest);
 }
 
 /// The points of one table or of many. Those of tables that have rules come first.
@@ -55,8 +55,9 @@ struct PointArrays {
   using P = Point<T, Channels>;
 
   const P* points;
-  /// For a segment under a logarithmic law, how much log x and each log y rise over it. Where a
-  /// zero or a change of sign leaves log y undefined this is 0, and y itself is interpolated.
+  /// For a segment under a logarithmic law, the reciprocal of how much log x rises over it, and how
+  /// much each log y does. Where a zero or a change of sign leaves log y undefined this is 0, and y
+  /// itself is interpolated.
   const P* log_rises;
   const Rule* rules;
   std::uint32_t ruled;  ///< how many points have a rule
@@ -95,8 +96,8 @@ struct PointArrays {
     const auto bits = [](T number) { return bit_cast<BitsOf<T>>(number); };
     const bool from_b =
         log_x ? bits(x) > (bits(ends[0].x) + bits(ends[1].x)) / 2 : x - ends[0].x > ends[1].x - x;
-    T step = log_x ? log_ratio(x, ends[from_b].x) : x - ends[from_b].x;
-    step /= log_x ? log_rises[position].x : ends[1].x - ends[0].x;
+    const T step = log_x ? log_ratio(x, ends[from_b].x) * log_rises[position].x
+                         : (x - ends[from_b].x) / (ends[1].x - ends[0].x);
     for (int c = 0; c < Channels; ++c) {
       T value;
       if (const T rise = log_y ? log_rises[position].y.channel[c] : 0; rise != 0) {
