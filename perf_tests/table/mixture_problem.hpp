@@ -70,7 +70,7 @@ struct MixtureProblem {
 
   /// Each query follows one of its mixture's tables.
   Queries<T> draw_queries(std::size_t count) const {
-    const Queries<T> queries{Kokkos::View<int*>("ids", count), Kokkos::View<T*>("xs", count)};
+    Queries<T> queries{Kokkos::View<int*>("ids", count), Kokkos::View<T*>("xs", count)};
     const Joined<T> x = plain.x;
     const Joined<Term<T>> terms = plain.terms;
     const Grids kind = grids;
@@ -100,7 +100,7 @@ void look_up_each(const Lookup& lookup, const Queries<T>& queries, const Results
       "user kernel", results.extent(0), KOKKOS_LAMBDA(std::size_t i) {
         const auto values = lookup(queries.ids(i), queries.xs(i));
         const T* const channels = reinterpret_cast<const T*>(&values);
-        for (std::size_t c = 0; c < sizeof values / sizeof(T); ++c) results(i, c) = channels[c];
+        for (std::size_t c = 0; c < Results::static_extent(1); ++c) results(i, c) = channels[c];
       });
 }
 

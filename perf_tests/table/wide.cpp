@@ -52,7 +52,7 @@ auto in_kernel(const Lookup& lookup) {
 
 template <class T>
 Queries<T> queries_for(Grids grids, const Kokkos::View<T*>& x, std::size_t count) {
-  const Queries<T> queries{Kokkos::View<int*>("ids", count), Kokkos::View<T*>("xs", count)};
+  Queries<T> queries{Kokkos::View<int*>("ids", count), Kokkos::View<T*>("xs", count)};
   Kokkos::parallel_for(
       "queries", count,
       KOKKOS_LAMBDA(std::size_t i) { queries.xs(i) = draw_query(grids, i, x.data(), x.size()); });

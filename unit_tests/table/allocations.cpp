@@ -33,6 +33,7 @@ KERNEL_TEST(TableAllocations, FailWithoutHarmToSetsAndMixtures) {
     return survives_failed_allocations(attempt, is_whole);
   };
   std::vector<Table<double>> tables;
+  tables.reserve(test.tables.size());
   for (const auto& reference : test.tables) tables.push_back(reference.table());
   EXPECT_TRUE(survives([&] { test.set = make_table_set("set", tables); }));
   EXPECT_TRUE(survives([&] { test.mixtures = make_mixtures("lists", test.set, test.lists); }));

@@ -29,7 +29,7 @@ class Pieces {
   /// A new device array of them, which has arrived when it returns.
   template <class T, ExecutionSpace Exec>
   DualArray<T, typename Exec::device_type> upload(const Exec& exec, const char* label) const {
-    const auto array = Builder<Exec>{exec}.template array<T>(label, bytes() / sizeof(T));
+    auto array = Builder<Exec>{exec}.template array<T>(label, bytes() / sizeof(T));
     if (bytes() > 0) copy_to(*open_stream(exec), reinterpret_cast<std::byte*>(array.data()));
     return array;
   }
