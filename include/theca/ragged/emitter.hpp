@@ -35,7 +35,7 @@ struct NestedRoom {
 template <class T>
 class Emitter {
  public:
-  /// Writes to `room`, and then to pieces from `more`, through `packer`, if there are those.
+  /// Writes to `room`, and then to any pieces from `more`. On a GPU it goes through any `packer`.
   KOKKOS_FUNCTION explicit Emitter(Span<T> room = {}, detail::PieceStream<T>* more = nullptr,
                                    detail::Packer<T>* packer = nullptr)
       : data_(room.data()), limit_(room.size()), more_(more), packer_(packer) {}
@@ -48,7 +48,7 @@ class Emitter {
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const T& value) {
     if (count_ < limit_ || take_more()) {
       T* const place = data_ + (count_ - first_);
-      if (packer_)
+      if (THECA_GPU_PASS && packer_)
         packer_->store(place, value);
       else
         new (place) T(value);

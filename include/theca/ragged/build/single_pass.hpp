@@ -35,12 +35,12 @@ struct SinglePass {
   }
 
   template <class F>
-  KOKKOS_FUNCTION void emit_stream(std::size_t stream, const F& f, bool packs) const {
+  KOKKOS_FUNCTION void emit_stream(std::size_t stream, const F& f) const {
     PieceStream<T> pieces(pool, static_cast<std::uint32_t>(stream));
     Span<T> room = pieces.first_piece();
     Packer<T> packer;
     for (std::size_t row = first_row(stream); row < first_row(stream + 1); ++row) {
-      Emitter<T> emit(room, &pieces, packs ? &packer : nullptr);
+      Emitter<T> emit(room, &pieces, &packer);
       f(row, emit);
       offsets[row + 1] = emit.count();
       room = emit.unused();
@@ -124,7 +124,7 @@ detail::RaggedOn<T, Exec> make_ragged_once(const Exec& exec, const std::string& 
       rows_per_stream};
   builder.for_each(
       "theca::make_ragged_once::emit", streams,
-      KOKKOS_LAMBDA(std::size_t stream) { pass.emit_stream(stream, f, Place::Team::on_gpu); });
+      KOKKOS_LAMBDA(std::size_t stream) { pass.emit_stream(stream, f); });
 
   const detail::RowIndex index = builder.scan_in_place(offsets);
   const std::size_t count = index.elements;
