@@ -46,6 +46,11 @@ class ArenaEngine final : public ArenaState {
 
   std::size_t used_bytes() override { return read_counters(own_stream()); }
 
+  void* place_for_root() override {
+    sync_.marked(Side::device) = {true};
+    return storage_->root.get();
+  }
+
   Arena arena() override {
     own_stream();
     sync_.marked(Side::device) = {true};

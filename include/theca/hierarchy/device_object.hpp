@@ -23,6 +23,7 @@ class ArenaState {
   virtual Granted lend(bool writable) = 0;
   virtual std::size_t used_bytes() = 0;
 
+  virtual void* place_for_root() = 0;
   virtual Arena arena() = 0;
   virtual void sync_host(Stream* stream) = 0;
   virtual std::shared_ptr<const void> view_host() const = 0;
@@ -111,7 +112,7 @@ class DeviceObject {
   template <class... Args>
   void construct(const execution_space& exec, const Args&... args) {
     Kokkos::parallel_for("theca::construct", Kokkos::RangePolicy<execution_space>(exec, 0, 1),
-                         detail::Construct<T, Args...>{state().lend(true).root, args...});
+                         detail::Construct<T, Args...>{state().place_for_root(), args...});
   }
 
   detail::ArenaState& state() const {
