@@ -3,6 +3,7 @@
 
 #include <gtest/gtest.h>
 
+#include <atomic>
 #include <functional>
 
 namespace theca::test {
@@ -24,8 +25,8 @@ testing::AssertionResult survives_failed_allocations(
 /// Whether the allocation now being made is the one to fail.
 bool allocation_must_fail();
 
-/// The bytes of the label of the View that this thread allocated last.
-inline thread_local std::size_t last_label_bytes = 0;
+/// Whether any View has had a label of so many bytes.
+inline std::atomic<bool> is_label_size[256];
 
 /// None of this thread's allocations fails while one of these lives.
 struct SpareAllocations {

@@ -11,8 +11,7 @@ void* operator new(std::size_t bytes) {
   // Kokkos survives the failure of neither a label nor an instance's reference count.
   // On a GPU it makes labels of any short length.
   constexpr bool on_gpu = !theca::detail::host_accessible<theca::DefaultDevice>;
-  const bool label =
-      (bytes < 256 && (on_gpu || bytes % 8 != 0)) || bytes == theca::test::last_label_bytes;
+  const bool label = bytes < 256 && (on_gpu || bytes % 8 != 0 || theca::test::is_label_size[bytes]);
   const bool reference_count = bytes == sizeof(std::function<void()>) + 8;
   if (!label && !reference_count && theca::test::allocation_must_fail()) throw std::bad_alloc();
   void* const memory = std::malloc(bytes);

@@ -49,7 +49,7 @@ void on_allocate(SpaceHandle space, const char* label, const void* address, std:
     hand_back(space.name, const_cast<void*>(address), bytes);
     throw std::bad_alloc();
   }
-  last_label_bytes = std::string_view(label).size() + 1;
+  is_label_size[(std::string_view(label).size() + 1) % std::size(is_label_size)] = true;
   const SpareAllocations spare;
   const std::scoped_lock lock(mutex);
   if (activity) activity->allocations.emplace_back(label);
