@@ -37,13 +37,16 @@ class CodeGrouper {
         size_(size),
         windows_(ceil_div(size, tile_size)),
         tile_length_(tile_length(builder.exec, size)) {
-    // Enough bits to leave most pieces within a leaf, spread evenly over the fewest passes.
-    even_bits_ = std::max<unsigned>(1, std::bit_width((size - 1) / (tile_size * 4 / 5)));
+    // Enough bits to leave most pieces within a leaf, and one for each of a CPU's threads, spread
+    // evenly over the fewest passes.
+    const std::size_t share = host_accessible<Exec> ? size / builder.exec.concurrency() : size;
+    const auto piece = std::clamp<std::size_t>(share, tile_size / 4, tile_size * 4 / 5);
+    even_bits_ = std::max<unsigned>(1, std::bit_width((size - 1) / piece));
     even_passes_ = ceil_div(even_bits_, bin_bits);
     // A segment is longer than a window, so they have at most twice as many tiles. Each leaves at
-    // most one leaf beside it for each bit of its code.
+    // most one leaf beside it for each bit of its code, and the first pass one for each bin.
     records_ = temporary<Record<Word>>("theca::group::records", 2 * size);
-    leaves_ = temporary<Leaf>("theca::group::leaves", (bits_in<Word> + 3) * windows_);
+    leaves_ = temporary<Leaf>("theca::group::leaves", (bits_in<Word> + 3 + 8) * windows_);
     counters_ = temporary<std::size_t>("theca::group::counters", 2 * windows_ + 2);
     if (windows_ == 1) return;
     segments_ = temporary<SplitSegment>("theca::group::segments", 4 * windows_);
@@ -123,8 +126,9 @@ class CodeGrouper {
   SplitTotals* device_totals() const { return reinterpret_cast<SplitTotals*>(counters_.data()); }
 
   unsigned bits_before(unsigned pass) const {
+    constexpr unsigned later_bits = 8;
     return pass < even_passes_ ? pass * even_bits_ / even_passes_
-                               : even_bits_ + (pass - even_passes_) * bin_bits;
+                               : even_bits_ + (pass - even_passes_) * later_bits;
   }
 
   /// Gives the number of leaves.

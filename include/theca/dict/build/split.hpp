@@ -132,12 +132,12 @@ struct ListPieces {
     }
   }
 
-  /// Neighbouring bins are merged in pairs for as long as they fit a tile.
+  /// After the first pass, neighbouring bins are merged in pairs for as long as they fit a tile.
   KOKKOS_FUNCTION void list_bin(const SplitSegment& segment, unsigned bin) const {
     const std::size_t* const offsets = pass.offsets_of(segment);
     const auto start = [&](unsigned b) { return offsets[b * segment.tiles] - offsets[0]; };
     unsigned merged = 0;
-    for (; merged < pass.bits; ++merged) {
+    for (; pass.skipped > 0 && merged < pass.bits; ++merged) {
       const unsigned width = 2U << merged, lowest = bin & ~(width - 1);
       if (start(lowest + width) - start(lowest) > tile_size) break;
       if (lowest != bin) return;
