@@ -1,5 +1,6 @@
 // The C++ of the page on maps and dictionaries.
 #include <theca/dict/convert.hpp>
+#include <theca/hierarchy/mirror.hpp>
 
 #include "dict/support.hpp"
 
@@ -25,6 +26,18 @@ TEST(Manual, AStructIsAKey) {
   view.insert({1, 2}, 12);
   EXPECT_EQ(view.value_or({1, 2}, 0), 12);
   EXPECT_FALSE(view.contains({2, 1}));
+}
+
+#include "manual/dict/both_sides.inc"
+
+KERNEL_TEST(Manual, AMethodLooksUpOnBothSides) {
+  Shop shop{make_map("prices", std::map<int, double>{{3, 1.5}, {4, 2.5}})};
+  EXPECT_TRUE(fails_with([&] { shop.price(3); }, {"\"prices\" is stale"}));
+  shop.prices.sync_host();
+  EXPECT_EQ(shop.price(3) + shop.price(5), 1.5);
+  const auto mirror = theca::mirror(shop);
+  const auto on_device = mirror.view_device();
+  EXPECT_EQ(kernel_value(KOKKOS_LAMBDA() { return on_device->price(4); }), 2.5);
 }
 
 KOKKOS_INLINE_FUNCTION long word(int i) { return i % 10'000; }

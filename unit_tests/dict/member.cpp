@@ -18,7 +18,7 @@ template <class Handle>
 double cost_of(const Handle& catalogue, U32 product) {
   return kernel_value(KOKKOS_LAMBDA() {
     U32 sum = 1000 * catalogue->price.size();
-    for (const U32 part : catalogue->parts.view_device()[product])
+    for (const U32 part : catalogue->parts.view_here()[product])
       sum += *catalogue->price.view_device().find(part);
     return sum;
   });

@@ -70,6 +70,14 @@ class DualContainer {
 #endif
     return {layout(), Lease()};
   }
+  /// A read-only view of the half that holds this container: in the device half of a mirror the
+  /// device's, and otherwise the host's. It is for methods that run on both sides.
+  KOKKOS_FUNCTION const_view_type view_here() const {
+#if !THECA_GPU_PASS
+    if (!is_kernel_copy_) return read(Side::host);
+#endif
+    return {layout(), Lease()};
+  }
   /// A read-only view for host code. Throws if the device half has changes.
   const_view_type view_host() const { return read(Side::host); }
   /// Marks the host half as changed and gives a writable view for host code.

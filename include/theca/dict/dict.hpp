@@ -107,6 +107,9 @@ class Dict {
   KOKKOS_FUNCTION view_type modify_device() {
     return {index_.view_device(), rows_.modify_device()};
   }
+  KOKKOS_FUNCTION const_view_type view_here() const {
+    return {index_.view_here(), rows_.view_here()};
+  }
   const_view_type view_host() const { return {index_.view_host(), rows_.view_host()}; }
   view_type modify_host() { return {index_.view_host(), rows_.modify_host()}; }
 
