@@ -7,7 +7,8 @@
 
 namespace theca::detail {
 
-/// From offsets to device addresses. The root never moves, so handles stay right when the rest does.
+/// From offsets to device addresses. The root never moves, so handles stay right when the rest
+/// does.
 struct AddressMap {
   std::byte* root;
   std::byte* heap;

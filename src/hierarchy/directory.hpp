@@ -22,8 +22,17 @@ class Directory {
   std::size_t count_up_to(std::uint64_t limit, std::size_t size, const Key& key) const {
     const std::size_t after =
         bisect(std::size_t{0}, keys_.size(), [&](std::size_t i) { return keys_[i] <= limit; });
-    return bisect(after == 0 ? 0 : (after - 1) * step, after == keys_.size() ? size : after * step,
-                  [&](std::size_t i) { return key(i) <= limit; });
+    if (after == 0 && !keys_.empty()) return 0;
+    std::size_t last = after == 0 ? 0 : (after - 1) * step;
+    if (after == keys_.size())
+      return bisect(last, size, [&](std::size_t i) { return key(i) <= limit; });
+    // Seven keys at a time, whose cache misses overlap.
+    for (std::size_t stride = step / 8; stride > 0; stride /= 8) {
+      std::size_t passed = 0;
+      for (std::size_t i = 1; i < 8; ++i) passed += key(last + i * stride) <= limit;
+      last += passed * stride;
+    }
+    return last + 1;
   }
 
  private:

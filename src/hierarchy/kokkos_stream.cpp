@@ -102,7 +102,9 @@ class KokkosStream final : public Stream {
   }
 
   void zero(std::byte* memory, std::size_t bytes) override {
-    Kokkos::deep_copy(exec_, Kokkos::View<char*, Memory, Unmanaged>(reinterpret_cast<char*>(memory), bytes), char{0});
+    Kokkos::deep_copy(
+        exec_, Kokkos::View<char*, Memory, Unmanaged>(reinterpret_cast<char*>(memory), bytes),
+        char{0});
   }
 
   void copy(Direction direction, const Segment& segment) override {

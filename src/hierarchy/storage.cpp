@@ -33,7 +33,8 @@ HeldMembers HeldMembers::of(Layout& layout, const Stream& stream) {
 
 void HeldMembers::retire(Interval slots, Retired& retired) noexcept {
   for (BySlot* members : {&views, &duals})
-    for (auto at = members->lower_bound(slots.begin); at != members->end() && at->first < slots.end;)
+    for (auto at = members->lower_bound(slots.begin);
+         at != members->end() && at->first < slots.end;)
       retired.insert(members->extract(at++));
 }
 

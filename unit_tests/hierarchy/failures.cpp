@@ -73,8 +73,8 @@ TEST(Failures, ADeviceObjectKeepsItsEarlierHostCopy) {
   DeviceObject<Built> built;
   EXPECT_TRUE(survives_failed_allocations([&] { built = make_on_device<Built>(1000); }));
   built.sync_host();
-  EXPECT_TRUE(survives_failed_allocations([&] { built.sync_host(); },
-                                          [&] { EXPECT_EQ(test::sum_of(built.view_host()->raw), 7); }));
+  EXPECT_TRUE(survives_failed_allocations(
+      [&] { built.sync_host(); }, [&] { EXPECT_EQ(test::sum_of(built.view_host()->raw), 7); }));
 }
 
 }  // namespace theca::test::failures

@@ -51,7 +51,9 @@ class Handle {
   template <class U>
     requires std::is_same_v<const U, T>
   KOKKOS_FUNCTION Handle(const Handle<U, Device>& other)
-      : object_(other.object_), lease_(other.lease_.read_only()), captured_(other.object_ != nullptr) {}
+      : object_(other.object_),
+        lease_(other.lease_.read_only()),
+        captured_(other.object_ != nullptr) {}
 
   /// For kernels. On the host it throws, wherever that can be told.
   KOKKOS_FUNCTION T* operator->() const {
