@@ -17,6 +17,8 @@ class Image {
   Image(const Layout& layout, AddressMap addresses, bool tagged)
       : layout_(layout), addresses_(addresses), tagged_(tagged) {}
 
+  Offset mean_array_bytes() const { return layout_.end / layout_.blocks.size(); }
+
   void pack(Interval offsets, std::byte* bytes) const;
   /// Writes the values that differ to the host, and nothing else.
   void unpack(Interval offsets, const std::byte* bytes) const;

@@ -10,12 +10,25 @@
 #include "hierarchy/environment.hpp"
 #include "hierarchy/sequence.hpp"
 #include "hierarchy/staging.hpp"
+#include "hierarchy/streaming_copy.hpp"
 #include "hierarchy/threads.hpp"
 
 namespace theca::detail {
 namespace {
 
 constexpr std::size_t chunk_bytes = 256 << 10;
+
+/// Fills staged bytes by way of the core's own cache.
+void pack_streaming(const Work& pack, Interval offsets, std::byte* staged) {
+  constexpr Offset each = 32 << 10, line = 64;
+  alignas(line) std::byte room[each + line];
+  std::byte* const packed = room + reinterpret_cast<std::uintptr_t>(staged) % line;
+  for (Offset done = 0; done < offsets.size(); done += each) {
+    const Interval some = (Interval{done, done + each} + offsets.begin) & offsets;
+    pack(some, packed);
+    streaming_copy(staged + done, packed, some.size());
+  }
+}
 
 Segment segment_for(Direction direction, std::byte* device, std::byte* staged, Offset bytes) {
   return direction == Direction::to_device ? Segment{device, staged, bytes}
@@ -171,12 +184,20 @@ void transfer_short(Stream& stream, Direction direction, const AddressMap& addre
 }
 
 void transfer(Stream& stream, Direction direction, const AddressMap& addresses,
-              std::span<const Interval> region, const Work& work) {
+              std::span<const Interval> region, const Work& work, Arrays arrays) {
   if (is_short(region)) return transfer_short(stream, direction, addresses, region, {&work});
   std::vector<Interval> stretches;
   addresses.for_each_stretch(region, [&](Interval stretch) { stretches.push_back(stretch); });
-  if (!works_in_place(stream))
-    return Pipeline(stream, direction, addresses, Sequence(stretches, 0), work).run();
+  if (!works_in_place(stream)) {
+    // Many threads that copy long arrays are held back by memory, which the caches then relieve.
+    const bool cached =
+        direction == Direction::to_host || (arrays == Arrays::long_ones && host_threads() >= 12);
+    const Work streaming = [&](Interval at, std::byte* staged) {
+      pack_streaming(work, at, staged);
+    };
+    return Pipeline(stream, direction, addresses, Sequence(stretches, 0), cached ? work : streaming)
+        .run();
+  }
   stream.wait();
   Sequence(stretches).in_parallel(
       [&](std::size_t, Interval offsets) { work(offsets, addresses(offsets.begin)); });

@@ -4,6 +4,7 @@
 #include <theca/hierarchy/stream.hpp>
 
 #include <cstddef>
+#include <cstdint>
 #include <functional>
 #include <initializer_list>
 #include <span>
@@ -15,12 +16,16 @@ namespace theca::detail {
 /// Fills or reads the bytes of some offsets. Called from many threads at once.
 using Work = std::function<void(Interval offsets, std::byte* bytes)>;
 
+/// What most of the bytes of an upload are in.
+enum class Arrays : std::uint8_t { short_ones, long_ones };
+
 /// Whether the host works on device memory itself. THECA_STAGE=1 makes a CPU act as a GPU does.
 bool works_in_place(const Stream& stream);
 
 /// Uploads or downloads `region` after the stream's earlier work, and waits for that.
 void transfer(Stream& stream, Direction direction, const AddressMap& addresses,
-              std::span<const Interval> region, const Work& work);
+              std::span<const Interval> region, const Work& work,
+              Arrays arrays = Arrays::short_ones);
 
 /// Whether a transfer of `region` is one copy, and too little work to share among threads.
 bool is_short(std::span<const Interval> region);

@@ -13,8 +13,10 @@ namespace {
 
 void upload_image(Stream& stream, const Image& image, const AddressMap& to,
                   std::span<const Interval> region) {
-  transfer(stream, Direction::to_device, to, region,
-           [&](Interval offsets, std::byte* bytes) { image.pack(offsets, bytes); });
+  transfer(
+      stream, Direction::to_device, to, region,
+      [&](Interval offsets, std::byte* bytes) { image.pack(offsets, bytes); },
+      image.mean_array_bytes() >= 16384 ? Arrays::long_ones : Arrays::short_ones);
 }
 
 }  // namespace

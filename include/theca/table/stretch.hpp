@@ -2,6 +2,7 @@
 // What a team does with the terms of one mixture over a short stretch of x.
 
 #include <theca/core/bits.hpp>
+#include <theca/core/span.hpp>
 #include <theca/core/team.hpp>
 #include <theca/table/sum.hpp>
 
