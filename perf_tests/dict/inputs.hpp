@@ -70,7 +70,7 @@ Kokkos::View<T*> uninitialized(std::size_t size) {
 
 template <class T, class F>
 Kokkos::View<T*> tabulate(std::size_t size, const F& element) {
-  const auto view = uninitialized<T>(size);
+  auto view = uninitialized<T>(size);
   for_each(
       size, KOKKOS_LAMBDA(std::size_t i) { view(i) = element(i); });
   return view;

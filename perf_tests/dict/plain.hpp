@@ -87,7 +87,7 @@ std::size_t scan(std::size_t count, const SizeOf& size_of, const Store& store) {
 
 template <class K, class V>
 View<K*> keys_of(const UnorderedMap<K, V>& map) {
-  const auto keys = uninitialized<K>(map.size());
+  auto keys = uninitialized<K>(map.size());
   scan(
       map.capacity(), KOKKOS_LAMBDA(std::size_t slot) { return map.valid_at(slot); },
       KOKKOS_LAMBDA(std::size_t slot, std::size_t i) {
@@ -105,7 +105,7 @@ struct Rows {
 
 template <class SizeOf>
 View<std::size_t*> offsets_from(std::size_t rows, const SizeOf& size_of, std::size_t& total) {
-  const auto offsets = uninitialized<std::size_t>(rows + 1);
+  auto offsets = uninitialized<std::size_t>(rows + 1);
   total = scan(
       rows + 1, KOKKOS_LAMBDA(std::size_t row) { return row < rows ? size_of(row) : 0; },
       KOKKOS_LAMBDA(std::size_t row, std::size_t sum) { offsets(row) = sum; });

@@ -61,7 +61,7 @@ void sum_zipf_keys(Comparison& c, std::size_t n) {
   const auto values = positions<double>(n);
   const auto own = [&] { return make_map("sums", keys, values, combine(Plus())); };
   const auto other = [&] {
-    const Kokkos::UnorderedMap<int, double> sums(plain::room_for(n));
+    Kokkos::UnorderedMap<int, double> sums(plain::room_for(n));
     plain::add(sums, keys, values);
     return sums;
   };

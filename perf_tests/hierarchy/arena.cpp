@@ -82,7 +82,7 @@ Pool build_plainly(std::size_t count) {
 void to_host(const Pool& pool) {
   const auto copy = [](const auto& view, std::size_t size) {
     using Host = Kokkos::View<decltype(view.data()), Kokkos::HostSpace>;
-    const Host host(Kokkos::view_alloc(Kokkos::WithoutInitializing, "perf::host"), size);
+    Host host(Kokkos::view_alloc(Kokkos::WithoutInitializing, "perf::host"), size);
     Kokkos::deep_copy(host, Kokkos::subview(view, std::pair<std::size_t, std::size_t>(0, size)));
     return host;
   };
