@@ -8,8 +8,6 @@
 #include <mutex>
 #include <optional>
 
-#include "table/number_text.hpp"
-
 namespace theca::detail {
 namespace {
 

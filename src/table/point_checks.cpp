@@ -6,7 +6,6 @@
 #include <cmath>
 
 #include "hierarchy/threads.hpp"
-#include "table/number_text.hpp"
 
 namespace theca {
 

@@ -26,6 +26,10 @@ std::string text(const Parts&... parts) {
   return out.str();
 }
 
+/// The shortest text that reads back as `x`. Streams print close numbers as the same.
+std::string number_text(float x);
+std::string number_text(double x);
+
 [[noreturn]] void fail(const char* problem);
 
 /// Throws an Error whose text is the arguments, printed one after another.

@@ -11,8 +11,6 @@
 #include <theca/dict/rules.hpp>
 
 #include <cstddef>
-#include <iomanip>
-#include <limits>
 #include <string>
 #include <type_traits>
 
@@ -81,8 +79,10 @@ std::string describe_key(const Exec& exec, const K* on_device) {
     fence(exec, "theca::read_key");
     if constexpr (std::is_enum_v<K>)
       return text(' ', +static_cast<std::underlying_type_t<K>>(key));
+    else if constexpr (std::is_floating_point_v<K>)
+      return ' ' + number_text(key);
     else
-      return text(' ', std::setprecision(std::numeric_limits<K>::max_digits10), +key);
+      return text(' ', +key);
   } else {
     return {};
   }
