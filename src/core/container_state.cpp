@@ -46,7 +46,7 @@ Lease ContainerState::write(Side side) {
   loan->writes_unseen = side == Side::host;
   require_current(side);
   sync_.watch(side, loan, {true});
-  mark(side);
+  sync_.marked(side) = {true};
   return Lease({share, loan.get()});
 }
 

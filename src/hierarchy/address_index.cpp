@@ -6,8 +6,8 @@
 #include <utility>
 #include <vector>
 
+#include "core/threads.hpp"
 #include "hierarchy/layout.hpp"
-#include "hierarchy/threads.hpp"
 
 namespace theca::detail {
 namespace {

@@ -8,9 +8,9 @@
 #include <new>
 #include <type_traits>
 
+#include "core/pages.hpp"
+#include "core/threads.hpp"
 #include "hierarchy/interval_set.hpp"
-#include "hierarchy/pages.hpp"
-#include "hierarchy/threads.hpp"
 
 namespace theca::detail {
 

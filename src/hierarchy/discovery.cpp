@@ -5,8 +5,8 @@
 #include <bit>
 #include <limits>
 
+#include "core/threads.hpp"
 #include "hierarchy/reading.hpp"
-#include "hierarchy/threads.hpp"
 
 namespace theca::detail {
 namespace {

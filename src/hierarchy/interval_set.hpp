@@ -7,18 +7,12 @@
 #include <optional>
 #include <vector>
 
+#include "core/align.hpp"
+
 namespace theca::detail {
 
 /// A place in a mirror's device half, in bytes from the root object.
 using Offset = std::uint64_t;
-
-constexpr Offset align_up(Offset offset, Offset alignment) {
-  return (offset + alignment - 1) & ~(alignment - 1);
-}
-
-inline std::byte* align_up(std::byte* pointer, Offset alignment) {
-  return pointer + (-reinterpret_cast<std::uintptr_t>(pointer) & (alignment - 1));
-}
 
 struct Interval {
   Offset begin = 0, end = 0;

@@ -6,10 +6,10 @@
 #include <limits>
 #include <vector>
 
+#include "core/threads.hpp"
 #include "hierarchy/discovery.hpp"
 #include "hierarchy/overlap.hpp"
 #include "hierarchy/reading.hpp"
-#include "hierarchy/threads.hpp"
 
 namespace theca::detail {
 namespace {

@@ -5,8 +5,8 @@
 #include <span>
 #include <vector>
 
+#include "core/threads.hpp"
 #include "hierarchy/interval_set.hpp"
-#include "hierarchy/threads.hpp"
 
 namespace theca::detail {
 

@@ -2,7 +2,7 @@
 
 #include <theca/core/error.hpp>
 
-#include "hierarchy/pages.hpp"
+#include "core/pages.hpp"
 #include "hierarchy/reading.hpp"
 
 namespace theca::detail {

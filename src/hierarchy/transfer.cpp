@@ -7,11 +7,11 @@
 #include <thread>
 #include <vector>
 
+#include "core/threads.hpp"
 #include "hierarchy/environment.hpp"
 #include "hierarchy/sequence.hpp"
 #include "hierarchy/staging.hpp"
 #include "hierarchy/streaming_copy.hpp"
-#include "hierarchy/threads.hpp"
 
 namespace theca::detail {
 namespace {

@@ -6,10 +6,10 @@
 #include <functional>
 #include <optional>
 
+#include "core/pages.hpp"
 #include "hierarchy/image.hpp"
 #include "hierarchy/lay_out.hpp"
 #include "hierarchy/mirror_loan.hpp"
-#include "hierarchy/pages.hpp"
 #include "hierarchy/reading.hpp"
 #include "hierarchy/storage.hpp"
 #include "hierarchy/transfer.hpp"

@@ -5,7 +5,7 @@
 #include <limits>
 #include <utility>
 
-#include "hierarchy/threads.hpp"
+#include "core/threads.hpp"
 
 namespace theca::detail {
 

@@ -5,7 +5,7 @@
 
 #include <cmath>
 
-#include "hierarchy/threads.hpp"
+#include "core/threads.hpp"
 
 namespace theca {
 

@@ -6,7 +6,7 @@
 #include <cstddef>
 #include <vector>
 
-#include "hierarchy/pages.hpp"
+#include "core/pages.hpp"
 
 namespace theca::detail {
 

@@ -7,7 +7,7 @@
 #include <atomic>
 #include <cmath>
 
-#include "hierarchy/threads.hpp"
+#include "core/threads.hpp"
 #include "table/index_builder.hpp"
 
 namespace theca::detail {

@@ -34,8 +34,10 @@ void run_tasks(const char* label, const Exec& exec, std::size_t count, const F& 
   if (count == 1) return run_here(label, exec, [&] { task(std::size_t{0}); });
   const auto workers = std::min<std::size_t>(count, exec.concurrency());
   std::atomic<std::size_t> next = workers;
-  const auto work = [task, count, workers, &next](std::size_t i) {
-    for (; i<count; i = count> workers ? next++ : count) task(i);
+  const auto work = [task, count, workers, &next](std::size_t first) {
+    task(first);
+    if (count == workers) return;
+    for (std::size_t i = next++; i < count; i = next++) task(i);
   };
   Kokkos::parallel_for(label, Kokkos::RangePolicy<Exec>(exec, 0, workers, Kokkos::ChunkSize(1)),
                        work);

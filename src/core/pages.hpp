@@ -4,8 +4,8 @@
 
 #include <cstddef>
 
-#include "hierarchy/interval_set.hpp"
-#include "hierarchy/threads.hpp"
+#include "core/align.hpp"
+#include "core/threads.hpp"
 
 namespace theca::detail {
 
