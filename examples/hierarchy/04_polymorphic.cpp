@@ -36,7 +36,7 @@ int main(int argc, char** argv) {
       "area", host.size(),
       KOKKOS_LAMBDA(int i, double& sum) {
         const Shape& shape = *theca::get(theca::span(*shapes)[i]);
-        sum += THECA_CALL(shape, area());
+        sum += THECA_CALL(shape, area);
       },
       area);
   return area == 7 ? 0 : 1;

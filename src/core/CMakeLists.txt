@@ -9,5 +9,6 @@ target_sources(theca PRIVATE
   pool.cpp
   radix_sort.cpp
   sync_state.cpp
+  threads.cpp
   type_name.cpp
 )

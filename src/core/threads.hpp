@@ -7,36 +7,26 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <exception>
 
 namespace theca::detail {
 
 /// Memory bandwidth is used up well before a large node's cores are.
-inline int host_threads() { return std::min(omp_get_max_threads(), 32); }
+inline constexpr int most_host_threads = 32;
+inline int host_threads() { return std::min(omp_get_max_threads(), most_host_threads); }
 
-/// Calls `f(task)` for each task.
-/// If some throw, the exception of the first of them is passed on.
+/// Calls `f(task)` for each task, on threads. If some throw, the exception of the first of them is
+/// passed on.
+void share_tasks(std::size_t tasks, void (*call)(const void* f, std::size_t task), const void* f);
+
+/// The same, but a few tasks stay on this thread.
 template <class F>
 void for_each_task(std::size_t tasks, const F& f) {
   if (tasks <= 2) {
     for (std::size_t task = 0; task < tasks; ++task) f(task);
     return;
   }
-  std::exception_ptr error;
-  std::size_t failed = tasks;
-#pragma omp parallel for schedule(dynamic) num_threads(host_threads())
-  for (std::size_t task = 0; task < tasks; ++task) {
-    try {
-      f(task);
-    } catch (...) {
-#pragma omp critical(theca_task_error)
-      if (task < failed) {
-        failed = task;
-        error = std::current_exception();
-      }
-    }
-  }
-  if (error) std::rethrow_exception(error);
+  share_tasks(
+      tasks, [](const void* g, std::size_t task) { (*static_cast<const F*>(g))(task); }, &f);
 }
 
 /// Cuts [first, last) into stretches of `each`, and calls `f(task, begin, end)` for each.

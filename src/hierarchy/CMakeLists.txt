@@ -14,6 +14,7 @@ target_sources(theca PRIVATE
   kokkos_stream.cpp
   lay_out.cpp
   layout.cpp
+  lent_arrays.cpp
   list_entry.cpp
   marks.cpp
   overlap.cpp

@@ -22,6 +22,7 @@ constexpr auto by_address = [](const AddressIndex::Entry& a, const AddressIndex:
 std::vector<std::uintptr_t> choose_splitters(const Layout& layout, Index first) {
   constexpr std::size_t samples_a_bucket = 4;
   const std::size_t count = layout.blocks.size() - first;
+  if (count <= 4096) return {};
   const std::size_t step = (std::max<std::size_t>(count / 512, 2048) / samples_a_bucket) | 1;
   std::vector<std::uintptr_t> samples, splitters;
   for (std::size_t i = first; i < layout.blocks.size(); i += step)
@@ -34,23 +35,23 @@ std::vector<std::uintptr_t> choose_splitters(const Layout& layout, Index first) 
 
 /// Arrays that were made one after another mostly lie so, which leaves a few ascending runs.
 void merge_runs(AddressIndex::Entry* begin, AddressIndex::Entry* end) {
-  std::vector<AddressIndex::Entry> spare;
-  AddressIndex::Entry *from = begin, *to = nullptr;
-  const std::size_t count = end - begin;
-  while (!std::is_sorted(from, from + count, by_address)) {
-    if (!to) {
-      spare.resize(count);
-      to = spare.data();
+  if (end - begin <= 16) return std::sort(begin, end, by_address);
+  // Those that wait are ever shorter, so a long run is not merged again for each short one.
+  std::vector<AddressIndex::Entry*> waiting;
+  Buffer<AddressIndex::Entry> spare;
+  for (AddressIndex::Entry* run = begin; run != end;) {
+    AddressIndex::Entry* const last = std::is_sorted_until(run, end, by_address);
+    while (!waiting.empty() && (last == end || run - waiting.back() <= 2 * (last - run))) {
+      AddressIndex::Entry* const middle = std::exchange(run, waiting.back());
+      waiting.pop_back();
+      spare.reserve(end - begin);
+      AddressIndex::Entry *to = std::upper_bound(run, middle, *middle, by_address), *later = middle;
+      const AddressIndex::Entry* const spare_end = std::copy(to, middle, spare.begin());
+      for (const AddressIndex::Entry* earlier = spare.begin(); earlier != spare_end;)
+        *to++ = later != last && by_address(*later, *earlier) ? *later++ : *earlier++;
     }
-    for (AddressIndex::Entry* run = from; run != from + count;) {
-      auto* const middle = std::is_sorted_until(run, from + count, by_address);
-      auto* const last = std::is_sorted_until(middle, from + count, by_address);
-      std::merge(run, middle, middle, last, to + (run - from), by_address);
-      run = last;
-    }
-    std::swap(from, to);
+    waiting.push_back(std::exchange(run, last));
   }
-  if (from != begin) std::copy_n(from, count, begin);
 }
 
 }  // namespace

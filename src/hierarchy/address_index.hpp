@@ -6,7 +6,7 @@
 #include "hierarchy/block.hpp"
 #include "hierarchy/buffer.hpp"
 #include "hierarchy/directory.hpp"
-#include "hierarchy/interval_set.hpp"
+#include "hierarchy/interval.hpp"
 
 namespace theca::detail {
 

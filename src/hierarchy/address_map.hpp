@@ -1,11 +1,27 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
+#include <memory>
 #include <span>
+#include <utility>
 
-#include "hierarchy/interval_set.hpp"
+#include "hierarchy/interval.hpp"
 
 namespace theca::detail {
+
+/// All of a device half but the root.
+struct Heap {
+  std::shared_ptr<std::byte> memory;
+  Offset end = 0;  // the first offset that it has no room for
+};
+
+/// An array that has stayed behind in an earlier heap, since there are Views of it.
+struct Pin {
+  Interval offsets;
+  std::byte* address = nullptr;
+  Heap heap;
+};
 
 /// From offsets to device addresses. The root never moves, so handles stay right when the rest
 /// does.
@@ -13,18 +29,43 @@ struct AddressMap {
   std::byte* root;
   std::byte* heap;
   Offset heap_begin;
+  std::span<const Pin> pins = {};  // in order
 
   std::byte* operator()(Offset offset) const {
+    if (const Pin* pin = pin_at(offset)) [[unlikely]]
+      return pin->address + (offset - pin->offsets.begin);
     return offset < heap_begin ? root + offset : heap + (offset - heap_begin);
+  }
+
+  const Pin* pin_at(Offset offset) const {
+    if (pins.empty()) [[likely]]
+      return nullptr;
+    const std::span<const Pin> later = pins_after(offset);
+    return !later.empty() && later[0].offsets.begin <= offset ? later.data() : nullptr;
   }
 
   /// Calls `f` with the stretches of `region` that are contiguous on the device.
   template <class F>
   void for_each_stretch(std::span<const Interval> region, const F& f) const {
-    const Offset cut = heap == root + heap_begin ? 0 : heap_begin;
-    for (const Interval offsets : region)
-      for (const Interval half : {Interval{0, cut}, Interval{cut, offsets.end}})
-        if (const Interval stretch = offsets & half; !stretch.empty()) f(stretch);
+    for (Interval rest : region) {
+      const auto cut_at = [&](Offset cut) {
+        if (rest.begin < cut && cut < rest.end) f(Interval{std::exchange(rest.begin, cut), cut});
+      };
+      if (heap != root + heap_begin) cut_at(heap_begin);
+      for (const Pin& pin : pins.empty() ? pins : pins_after(rest.begin)) {
+        if (pin.offsets.begin >= rest.end) break;
+        cut_at(pin.offsets.begin);
+        cut_at(pin.offsets.end);
+      }
+      if (!rest.empty()) f(rest);
+    }
+  }
+
+ private:
+  /// Those that end after `offset`.
+  [[gnu::noinline]] std::span<const Pin> pins_after(Offset offset) const {
+    const auto ends_before = [=](const Pin& pin) { return pin.offsets.end <= offset; };
+    return {std::partition_point(pins.begin(), pins.end(), ends_before), pins.end()};
   }
 };
 

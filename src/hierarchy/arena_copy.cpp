@@ -8,10 +8,17 @@
 #include <tuple>
 #include <vector>
 
+#include "hierarchy/interval_set.hpp"
 #include "hierarchy/reading.hpp"
 
 namespace theca::detail {
 namespace {
+
+[[noreturn, gnu::noinline]] void fail_outside(const Slot& slot, Offset count) {
+  fail(slot.name.empty() ? "a row" : slot.name, " leads to ", static_cast<std::int64_t>(count),
+       " elements that are not in the arena. Allocate them from it, or list the pointer as ",
+       "theca::on_device.");
+}
 
 /// A pointer to one object has been followed if it leads into the copy already.
 /// A length may read through other pointers, so all pointers in reach are moved before any is read.
@@ -28,11 +35,11 @@ class ArenaRelocation {
       const Run run = queue.back();
       queue.pop_back();
       if (move) {
-        const std::vector<Offset>& words = array_words(*run.type);
-        for_each_element(run, [&](const Element& element) { move_pointers(element, words); });
+        move_pointers(run);
         unmeasured_.push_back(run);
       } else {
-        for_each_element(run, [&](const Element& element) { follow_arrays(element); });
+        for (const Slot& slot : run.type->slots)
+          if (slot.description->read_array) follow_arrays(run, slot);
       }
     }
   }
@@ -44,25 +51,16 @@ class ArenaRelocation {
     const Type* type;
     const std::byte* holder = nullptr;  // of the table, if these are rows
   };
-  struct Element {
-    std::byte* bytes;
-    const Type* type;
-    const std::byte* holder;
-    std::size_t row;
-  };
 
-  /// Elements that lead to values alone add to no queue, so threads can share them.
+  /// Calls `f(element, row)`. Threads can share the elements only if `f` adds to no queue.
   template <class F>
-  void for_each_element(const Run& run, const F& f) const {
-    const auto leads_on = [&](const Slot& slot) {
-      return !slot.targets.empty() && !schema_[slot.targets[0]].slots.empty();
-    };
-    const std::size_t each =
-        std::any_of(run.type->slots.begin(), run.type->slots.end(), leads_on) ? run.count : 8192;
-    for_each_stretch(0, run.count, each, [&](auto, std::size_t first, std::size_t last) {
-      for (std::size_t i = first; i < last; ++i)
-        f(Element{run.bytes + i * run.type->size, run.type, run.holder, i});
-    });
+  static void for_each_element(const Run& run, bool queues, const F f) {
+    for_each_stretch(0, run.count, queues ? run.count : 4096,
+                     [&](auto, std::size_t first, std::size_t last) {
+                       const Run here = run;
+                       const std::size_t size = here.type->size;
+                       for (std::size_t i = first; i < last; ++i) f(here.bytes + i * size, i);
+                     });
   }
 
   static Offset distance(const std::byte* from, const std::byte* to) {
@@ -77,13 +75,11 @@ class ArenaRelocation {
     return true;
   }
 
-  std::byte* target(const Slot& slot, const Element& element, Offset count, Offset size) const {
-    const Offset offset = distance(copy_, pointer_at(element.bytes + slot.offset()));
+  std::byte* target(const Slot& slot, const std::byte* element, Offset count, Offset size) const {
+    const Offset offset = distance(copy_, pointer_at(element + slot.offset()));
     Offset bytes = 0;
     if (offset > size_ || __builtin_mul_overflow(count, size, &bytes) || bytes > size_ - offset)
-      fail(slot.name.empty() ? "a row" : slot.name, " leads to ", static_cast<std::int64_t>(count),
-           " elements that are not in the arena. Allocate them from it, or list the pointer as ",
-           "theca::on_device.");
+      fail_outside(slot, count);
     return copy_ + offset;
   }
 
@@ -101,35 +97,40 @@ class ArenaRelocation {
     return known->second;
   }
 
-  void move_pointers(const Element& element, const std::vector<Offset>& array_words) {
-    for (const Slot& slot : element.type->slots) {
-      const bool one_object = slot.form == Form::shared || slot.form == Form::link;
-      std::byte* word = element.bytes + slot.offset();
-      if (!one_object || !is_present(slot, element.bytes) || !pointer_at(word)) continue;
-      const bool moved = move_pointer(word);
-      if (slot.form == Form::link) {
-        target(slot, element, 0, 1);
-        continue;
-      }
-      const Type& type = schema_[slot.targets[0]];
-      std::byte* object = target(slot, element, 1, type.size);
-      if (moved && !type.slots.empty()) unmoved_.push_back({object, 1, &type});
+  void move_pointers(const Run& run) {
+    for (const Slot& slot : run.type->slots) {
+      if (slot.form != Form::shared && slot.form != Form::link) continue;
+      const Type* const type = slot.form == Form::link ? nullptr : &schema_[slot.targets[0]];
+      const bool leads_on = type && !type->slots.empty();
+      for_each_element(run, leads_on, [&](std::byte* element, std::size_t) {
+        std::byte* const word = element + slot.offset();
+        if (!is_present(slot, element) || !pointer_at(word)) return;
+        const bool moved = move_pointer(word);
+        std::byte* const object = target(slot, element, type ? 1 : 0, slot.target_size);
+        if (moved && leads_on) unmoved_.push_back({object, 1, type});
+      });
     }
-    for (const Offset word : array_words) move_pointer(element.bytes + word);
+    for (const Offset word : array_words(*run.type))
+      for_each_element(
+          run, false, [=, this](std::byte* element, std::size_t) { move_pointer(element + word); });
   }
 
-  void follow_arrays(const Element& element) {
-    for (const Slot& slot : element.type->slots) {
-      if (!slot.description->read_array || !is_present(slot, element.bytes)) continue;
+  void follow_arrays(const Run& run, const Slot& slot) {
+    const Type& type = schema_[slot.targets[0]];
+    const bool leads_on = !type.slots.empty();
+    for_each_element(run, leads_on, [&, leads_on](std::byte* element, std::size_t row) {
+      if (!is_present(slot, element)) return;
       const Offset count = slot.form == Form::row
-                               ? slot.description->read_array(element.holder, element.row).length
-                               : read_length(slot, element.bytes).length;
-      if (count == 0) continue;
-      const Type& type = schema_[slot.targets[0]];
-      std::byte* first = target(slot, element, count, type.size);
-      if (type.slots.empty() || !followed_.emplace(first, count, &type).second) continue;
-      unmoved_.push_back({first, count, &type, element.bytes + slot.holder.begin});
-    }
+                               ? slot.description->read_array(run.holder, row).length
+                               : read_length(slot, element).length;
+      if (count == 0) return;
+      std::byte* const first = target(slot, element, count, type.size);
+      if (leads_on) add_run({first, count, &type, element + slot.holder.begin});
+    });
+  }
+
+  [[gnu::noinline]] void add_run(const Run& run) {
+    if (followed_.emplace(run.bytes, run.count, run.type).second) unmoved_.push_back(run);
   }
 
   const Schema& schema_;

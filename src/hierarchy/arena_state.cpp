@@ -28,9 +28,9 @@ class ArenaEngine final : public ArenaState {
     const Offset bytes = arena_ + std::min(capacity, most_bytes);
     try {
       storage_->root = allocate_aligned(*stream_, "theca::arena", bytes, schema.alignment());
-    } catch (const std::exception& cause) {
+    } catch (const std::exception&) {
       fail("could not allocate an arena of ", capacity, " bytes on the device. Ask for less, or ",
-           "free other data. Kokkos said: ", cause.what());
+           "free other data.");
     }
     stream_->zero(storage_->root.get(), bytes);
   }
@@ -62,16 +62,16 @@ class ArenaEngine final : public ArenaState {
     Stream& own = own_stream();
     Stream& stream = given ? *given : own;
     const ToolsRegion region("theca::sync_host");
-    const HostSync sync;
-    const std::size_t bytes = arena_ + read_counters(stream);
-    const auto memory = std::make_shared<Buffer<std::byte>>();
-    memory->resize(bytes + schema_.alignment());
-    std::byte* copy = align_up(memory->begin(), schema_.alignment());
-    download(stream, {0, bytes}, copy);
-    relocate_arena(schema_, copy, storage_->root.get(), bytes);
-    host_ = std::shared_ptr<const void>(memory, copy);
-    sync_.clear(Side::device);
-    sync.end();
+    sync_host_and_check([&] {
+      const std::size_t bytes = arena_ + read_counters(stream);
+      const auto memory = std::make_shared<Buffer<std::byte>>();
+      memory->resize(bytes + schema_.alignment());
+      std::byte* copy = align_up(memory->begin(), schema_.alignment());
+      download(stream, {0, bytes}, copy);
+      relocate_arena(schema_, copy, storage_->root.get(), bytes);
+      host_ = std::shared_ptr<const void>(memory, copy);
+      sync_.clear(Side::device);
+    });
   }
 
   std::shared_ptr<const void> view_host() const override {

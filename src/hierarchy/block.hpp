@@ -1,9 +1,10 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 
-#include "hierarchy/interval_set.hpp"
+#include "hierarchy/interval.hpp"
 
 namespace theca::detail {
 
@@ -23,24 +24,33 @@ enum class Kind : std::uint8_t {
 /// What one slot of one element leads to. A mirror keeps one for each, so it is kept small.
 struct Block {
   const std::byte* host;
-  std::uint64_t bytes : 48;
   std::uint64_t type : 16;
+  std::uint64_t bytes : 48;
   /// The blocks of its elements' slots start here, element by element.
   Index first_child;
   /// For an owner, the block that holds its slot; or, if it is `detached`, the alias that does.
   Index other;
-  std::uint64_t offset : 52;
   Kind kind : 4;
-  bool detached : 1;  // not among any block's children
-  bool sharable : 1;  // other slots may lead to the same elements
-  bool single : 1;    // reached by a pointer to one object
-  bool shared : 1;    // others lead into it, so it is aligned as it is on the host
-  bool vacated : 1;   // the bytes at `offset` are those of elements that it once had
+  bool detached : 1;          // not among any block's children
+  bool sharable : 1;          // other slots may lead to the same elements
+  bool single : 1;            // reached by a pointer to one object
+  bool shared : 1;            // others lead into it, so it is aligned as it is on the host
+  bool vacated : 1;           // the bytes at `offset` are those of elements that it once had
+  std::uint64_t offset : 55;  // last, where one shift gives it
 
   std::uintptr_t address() const { return reinterpret_cast<std::uintptr_t>(host); }
   Interval addresses() const { return {address(), address() + bytes}; }
   bool has_elements_of(const Block& b) const {
     return host == b.host && bytes == b.bytes && type == b.type;
+  }
+  /// g++ drops a call that does nothing but prefetch, hence the attribute.
+  [[gnu::always_inline]] void prefetch() const {
+    constexpr std::size_t line = 64, most = 16 * line;
+    __builtin_prefetch(host);
+    if (bytes <= 2 * line) [[likely]]
+      return;
+    for (std::size_t at = line; at < std::min<std::size_t>(bytes, most); at += line)
+      __builtin_prefetch(host + at);
   }
   bool leads_into_other() const { return kind == Kind::alias || kind == Kind::link; }
 };

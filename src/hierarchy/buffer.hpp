@@ -8,9 +8,9 @@
 #include <new>
 #include <type_traits>
 
+#include "core/align.hpp"
 #include "core/pages.hpp"
 #include "core/threads.hpp"
-#include "hierarchy/interval_set.hpp"
 
 namespace theca::detail {
 
@@ -33,7 +33,8 @@ class Buffer {
   void reserve(std::size_t capacity) {
     if (capacity <= capacity_) return;
     capacity = std::max(capacity, capacity_ + capacity_ / 2);
-    const std::size_t alignment = capacity * sizeof(T) >= huge_page ? huge_page : 64;
+    const std::size_t alignment =
+        capacity * sizeof(T) >= huge_page ? huge_page : alignof(std::max_align_t);
     const std::size_t bytes = align_up(capacity * sizeof(T), alignment);
     auto* const memory = static_cast<std::byte*>(std::aligned_alloc(alignment, bytes));
     if (!memory) throw std::bad_alloc();

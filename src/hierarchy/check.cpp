@@ -8,7 +8,7 @@ void Engine::check_before_sync() const {
   const Image image = image_for(*stream_);
   const IntervalSet written =
       reach_of(marks_.state().written(Side::device), marks_.reached(Side::host));
-  for (const Interval offsets : (written & last_seen_.region).list())
+  for (const Interval offsets : written& last_seen_.region)
     image.check_values(offsets, last_seen_.bytes.data() + offsets.begin);
   last_seen_.region = {};
 }
@@ -22,7 +22,7 @@ void Engine::check_after_sync(Stream& stream) const {
 
   IntervalSet unmarked = reach_of(whole, marks_.reached(Side::host));
   last_seen_.bytes.resize(layout_.end);
-  for (const Interval offsets : unmarked.list())
+  for (const Interval offsets : unmarked)
     image_for(stream).pack(offsets, last_seen_.bytes.data() + offsets.begin);
   last_seen_.region = std::move(unmarked);
 }

@@ -5,6 +5,7 @@
 #include <bit>
 #include <limits>
 
+#include "core/align.hpp"
 #include "core/threads.hpp"
 #include "hierarchy/reading.hpp"
 
@@ -25,7 +26,7 @@ void Discovery::add_detached(std::span<const Block> seeds) {
   Buffer<Block>& blocks = layout_.blocks;
   const std::size_t first = blocks.size();
   allotted_ = first + seeds.size();
-  blocks.reserve(allotted_);
+  blocks.reserve(std::max<std::size_t>(allotted_, 30));
   std::copy(seeds.begin(), seeds.end(), blocks.begin() + first);
   totals_.resize(ceil_div(seeds.size(), blocks_a_task));
   for_each_stretch(first, allotted_, blocks_a_task,
@@ -42,31 +43,37 @@ void Discovery::add_detached(std::span<const Block> seeds) {
       read(begin, end);
       totals_[task] = measure(begin, end);
     });
+    unread_parents_ = layout_.parent_of(static_cast<Index>(last - 1), unread_parents_);
     settle(last);
   }
 }
 
-void Discovery::read(std::size_t first, std::size_t last) {
+[[gnu::flatten]] void Discovery::read(std::size_t first, std::size_t last) {
   Block* const blocks = layout_.blocks.begin();
-  std::size_t edge = first;
-  for (Index parent = layout_.parent_of(static_cast<Index>(first)); edge < last; ++parent) {
-    const Block& holder = blocks[parent];
-    const Type& type = layout_.type_of(holder);
-    const std::size_t slots = type.slots.size();
-    if (holder.kind != Kind::owner || slots == 0) continue;
-    layout_.prefetch_ahead_of(parent);
-
-    const std::size_t end = std::min(last, holder.first_child + layout_.children_of(holder));
-    for (std::size_t top = edge; top < std::min(end, edge + slots); ++top) {
-      const Index child = top - holder.first_child, width = slots, left = end - top;
-      const Site site{parent, child / width * type.size, &type.slots[child % width],
-                      static_cast<Index>(top)};
-      read_column(layout_, {site, (left - 1) / width + 1, type.size, slots},
-                  [blocks](const Site& at, const Target& target) {
-                    blocks[at.edge] = target.as_block(at.parent);
-                  });
-    }
-    edge = end;
+  const auto read_into_blocks = [&layout = layout_, blocks](const Column& column) {
+    read_column(layout, column, [blocks](const Site& site, const Target& target) {
+      blocks[site.edge] = target.as_block(site.parent);
+    });
+  };
+  // The first and the last parent may have more children, which other tasks read.
+  const auto read_some = [&](Index parent) {
+    const Piece all = layout_.piece_of(parent, {0, blocks[parent].bytes});
+    all.for_each_column([=](const Column& column) {
+      const auto place_of = [&](std::size_t edge) {
+        if (edge <= column.first.edge) return std::size_t{0};
+        return std::min(column.count, ceil_div(edge - column.first.edge, column.edge_stride));
+      };
+      read_into_blocks(column.part(place_of(first), place_of(last)));
+    });
+  };
+  const Index first_parent = layout_.parent_of(static_cast<Index>(first), unread_parents_);
+  const Index last_parent = layout_.parent_of(static_cast<Index>(last - 1), first_parent);
+  read_some(first_parent);
+  if (last_parent != first_parent) {
+    layout_.for_each_piece<Reads::holders>(
+        {layout_.extent(first_parent).end, blocks[last_parent].offset},
+        [=](const Piece& piece) { piece.for_each_column(read_into_blocks); });
+    read_some(last_parent);
   }
   if (!resolve_) return;
   for (auto i = static_cast<Index>(first); i < last; ++i)

@@ -41,6 +41,7 @@ class Discovery {
   Layout& layout_;
   Resolve resolve_;
   std::size_t allotted_ = 0;  // blocks so far, counting the children not yet read
+  Index unread_parents_ = 0;  // no earlier block has children that are yet to be read
   std::vector<Totals> totals_;
   Buffer<Index> twins_;  // a hash table of the owners that may have one
   std::size_t twin_count_ = 0;

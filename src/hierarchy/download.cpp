@@ -9,19 +9,19 @@ namespace theca::detail {
 void Engine::sync_host(Stream* given) {
   require_open();
   const ToolsRegion tools_region("theca::sync_host");
-  const HostSync sync;
   Stream& stream = given ? *given : *stream_;
-  mark_outdated_members();
-  if (checking_) check_before_sync();
-  const IntervalSet written =
-      reach_of(marks_.state().written(Side::device), marks_.reached(Side::host));
-  download(stream, written.list(), &Image::unpack);
-  for (const auto& [slot, held] : storage_->held.duals)
-    held->sync_host(stream, written.intersects({slot, slot + 1}));
-  if (!storage_->held.duals.empty()) stream.wait();
-  marks_.clear(Side::device);
-  if (checking_) check_after_sync(stream);
-  sync.end();
+  sync_host_and_check([&] {
+    mark_outdated_members();
+    if (checking_) check_before_sync();
+    const IntervalSet written =
+        reach_of(marks_.state().written(Side::device), marks_.reached(Side::host));
+    download(stream, written.list(), &Image::unpack);
+    for (const auto& [slot, held] : storage_->held.duals)
+      held->sync_host(stream, written.intersects({slot, slot + 1}));
+    if (!storage_->held.duals.empty()) stream.wait();
+    marks_.clear(Side::device);
+    if (checking_) check_after_sync(stream);
+  });
 }
 
 /// Checks the shape of all of `region` first, since nothing may be written if any of it is wrong.
@@ -32,7 +32,10 @@ void Engine::download(Stream& stream, std::span<const Interval> region, Read rea
   const Work work = [&](Interval at, const std::byte* bytes) { (image.*read)(at, bytes); };
   if (is_short(region))
     return transfer_short(stream, Direction::to_host, addresses, region, {&check, &work});
-  transfer(stream, Direction::to_host, addresses, shape_of(layout_, region), check);
+  if (works_in_place(stream))
+    transfer(stream, Direction::to_host, addresses, region, check);
+  else
+    transfer(stream, Direction::to_host, addresses, shape_of(layout_, region), check);
   transfer(stream, Direction::to_host, addresses, region, work);
 }
 

@@ -45,16 +45,16 @@ void Engine::require_open() const {
   if (!stream_) fail("this mirror was freed by Kokkos::finalize. Use it before that.");
 }
 
-Interval Engine::locate(const Part* part) const {
+Piece Engine::locate(const Part* part) const {
   require_open();
-  if (!part) return layout_.extent(0);  // with its padding, which joins it to what follows
-  if (part->count == 0) return {};
+  if (!part) return layout_.piece_of(0, layout_.root());
+  if (part->count == 0) return layout_.piece_of(0, {});
   const auto address = reinterpret_cast<std::uintptr_t>(part->address);
   if (const Block* owner = layout_.owner_at_host(address)) {
     const Offset start = address - owner->address();
     const std::size_t bytes = layout_.type_of(*owner).measure(start, *part);
     if (bytes != 0 && start + bytes <= owner->bytes)
-      return Interval{start, start + bytes} + owner->offset;
+      return layout_.piece_of(layout_.index_of(*owner), {start, start + bytes});
   }
   fail("the ", type_name(*part->type), part->count > 1 ? " elements" : "", " at ", part->address,
        " cannot be found in the mirrored ", layout_.root_name(),
@@ -106,9 +106,9 @@ Granted Engine::view_device() const {
 }
 
 /// A DualView or container that is marked on its own counts as marked here too.
-void Engine::mark(Side side, Interval part) {
+void Engine::mark(Side side, const Piece& part) {
   if (!storage_->held.duals.empty())
-    for (const Interval offsets : reach_in_layout(layout_, IntervalSet(part)).list())
+    for (const Interval offsets : reach_in_layout(layout_, IntervalSet(part.offsets())))
       if (const auto member = member_newer_on(opposite(side), offsets))
         fail_conflict(layout_, side, *member);
   if (side == Side::host) marks_.note_launches(layout_);
@@ -121,10 +121,10 @@ std::shared_ptr<void> Engine::modify_host(const Part* part) {
 }
 
 Granted Engine::modify_device(const Part* part) {
-  const Interval offsets = locate(part);
-  mark(Side::device, offsets);
+  const Piece marked = locate(part);
+  mark(Side::device, marked);
   auto loan = read_only_loan_->for_writing();
-  marks_.watch(loan, offsets);
+  marks_.watch(loan, marked.offsets());
   return {storage_->root.get(), std::move(loan)};
 }
 
@@ -144,12 +144,14 @@ void Engine::fail_unmarked(const Site& site) const {
 }
 
 void* Engine::device_address(MirrorLoan& loan, const Part& part) {
-  const Interval offsets = locate(&part);
+  const Piece piece = locate(&part);
+  const Interval offsets = piece.offsets();
   if (offsets.empty()) return nullptr;
   if (const auto stale = marks_.reached(Side::host).first_common(offsets))
     fail_stale(Side::device, layout_.path_at(*stale));
+  if (piece.block != 0) lent_.add(*piece.owner, loan.shared_from_this());
   if (loan.is_writable()) {
-    mark(Side::device, offsets);
+    mark(Side::device, piece);
     marks_.watch(loan.shared_from_this(), offsets);
     loan.writes_unseen = true;
   }

@@ -10,6 +10,7 @@
 
 #include "hierarchy/image.hpp"
 #include "hierarchy/layout.hpp"
+#include "hierarchy/lent_arrays.hpp"
 #include "hierarchy/marks.hpp"
 #include "hierarchy/mirror_loan.hpp"
 #include "hierarchy/storage.hpp"
@@ -31,7 +32,7 @@ class Engine final : public MirrorState, public std::enable_shared_from_this<Eng
   bool need_sync_host() const override;
   bool need_sync_device() const override { return has_changes(Side::host); }
   void clear_sync_state() override;
-  std::size_t device_bytes() const override { return storage_->heap.end; }
+  std::size_t device_bytes() const override { return storage_->bytes(); }
   std::string report() const override;
 
   void* device_address(MirrorLoan& loan, const Part& part);
@@ -42,11 +43,11 @@ class Engine final : public MirrorState, public std::enable_shared_from_this<Eng
   Image image_for(const Stream& stream) const {
     return {layout_, storage_->addresses(layout_), !stream.is_host_accessible()};
   }
-  Interval locate(const Part* part) const;
+  Piece locate(const Part* part) const;
   bool has_changes(Side side) const;
   std::optional<Offset> member_newer_on(Side side, Interval offsets) const;
   void require_fresh(Side side) const;
-  void mark(Side side, Interval part);
+  void mark(Side side, const Piece& part);
   void mark_outdated_members();
   [[noreturn]] void fail_unmarked(const Site& site) const;
 
@@ -74,6 +75,7 @@ class Engine final : public MirrorState, public std::enable_shared_from_this<Eng
   std::shared_ptr<Storage> storage_ = std::make_shared<Storage>();
   std::shared_ptr<MirrorLoan> read_only_loan_;
   Marks marks_;
+  LentArrays lent_;
   bool checking_;
   /// While checking: the image of the host's unmarked parts after the last sync.
   mutable struct {

@@ -17,8 +17,9 @@ namespace {
 /// One attempt. Until it commits, it only appends to the layout, which its destructor undoes.
 class Graft {
  public:
-  Graft(Layout& layout, std::span<const Site> changed)
+  Graft(Layout& layout, const AddressMap& addresses, std::span<const Site> changed)
       : layout_(layout),
+        addresses_(addresses),
         blocks_(layout.blocks),
         changed_(changed),
         first_(static_cast<Index>(blocks_.size())),
@@ -31,10 +32,11 @@ class Graft {
     layout_.end = old_end_;
   }
 
-  bool run(Storage& storage, Marks& marks, const Stream& stream) {
+  bool run(Storage& storage, Marks& marks, const LentArrays& lent, const Stream& stream) {
     if (!find_dropped()) return false;
     discover();
-    if (!has_right_room(storage.heap) || !index_added() || !resolve_links()) return false;
+    if (!has_right_room(storage.heap) || moves_any(lent) || !index_added() || !resolve_links())
+      return false;
     Marks grafted = marks;
     grafted.drop(dropped_, offsets_of(layout_, changed_),
                  [this](const IntervalSet& old) { return among_added(old); });
@@ -99,12 +101,13 @@ class Graft {
     const Block* owner = block.sharable ? staying_owner_at(block.address()) : nullptr;
     if (!owner) return;
     const Offset start = block.address() - owner->address();
+    std::byte* const place = addresses_(owner->offset) + start;
     if (start + block.bytes > owner->bytes ||
-        (owner->offset + start) % layout_.type_of(block).alignment != 0 ||
+        place != align_up(place, layout_.type_of(block).alignment) ||
         !fits_within(layout_, *owner, block))
       return;
     block.kind = Kind::alias;
-    block.other = static_cast<Index>(owner - blocks_.begin());
+    block.other = layout_.index_of(*owner);
   }
 
   void discover() {
@@ -124,6 +127,17 @@ class Graft {
     const std::size_t dead_blocks = layout_.dead_blocks + dead_.size() + changed_.size();
     return layout_.end <= heap.end && heap.end <= 2 * live + least_spare_bytes &&
            2 * dead_blocks <= blocks_.size() + 4096;
+  }
+
+  /// Whether an array that has Views goes, only to be added again in another place.
+  bool moves_any(const LentArrays& lent) const {
+    std::unordered_map<std::uintptr_t, Index> going;
+    for (const Index owner : owners_)
+      if (lent.has(blocks_[owner])) going[blocks_[owner].address()] = owner;
+    return std::any_of(blocks_.begin() + first_, blocks_.end(), [&](const Block& added) {
+      const auto old = going.find(added.address());
+      return old != going.end() && added.has_elements_of(blocks_[old->second]);
+    });
   }
 
   /// Fails if new blocks overlap each other or ones that stay.
@@ -151,7 +165,7 @@ class Graft {
       if (blocks_[i].kind != Kind::link) continue;
       const Block* owner = link_target(blocks_[i], find);
       if (!owner) return false;
-      blocks_[i].other = static_cast<Index>(owner - blocks_.begin());
+      blocks_[i].other = layout_.index_of(*owner);
     }
     return true;
   }
@@ -160,7 +174,7 @@ class Graft {
   IntervalSet among_added(const IntervalSet& old) {
     if (!layout_.index) added_ = AddressIndex(layout_, first_);
     IntervalSet found;
-    for (const Interval offsets : old.list())
+    for (const Interval offsets : old)
       layout_.for_each_piece(offsets, [&](const Piece& piece) {
         const Interval addresses = piece.bytes + blocks_[piece.block].address();
         added_.for_each_near(addresses, [&](Index i) {
@@ -203,7 +217,6 @@ class Graft {
   }
 
   void commit(Storage& storage, HeldMembers held) {
-    const std::vector<Interval> dropped = dropped_.list();
     count_references(layout_, first_);
     committed_ = true;
     for (const auto& [owner, lost] : lost_references_) layout_.references[owner] -= lost;
@@ -214,14 +227,13 @@ class Graft {
       redirect(changed_[i].edge, static_cast<Index>(first_ + i));
       storage.held.retire(layout_.offsets_of(changed_[i]), storage.retired);
     }
-    for (const Interval offsets : dropped) storage.held.retire(offsets, storage.retired);
+    for (const Interval offsets : dropped_) storage.held.retire(offsets, storage.retired);
     storage.held.views.merge(held.views);
     storage.held.duals.merge(held.duals);
   }
 
   void update_index() try {
     if (!layout_.index) return;
-    layout_.build_index();
     layout_.recent = AddressIndex::merged(layout_, layout_.recent, added_);
     const std::size_t recent = layout_.recent.entries().size();
     if (recent * recent > 4 * layout_.index->entries().size() + 4096)
@@ -234,6 +246,7 @@ class Graft {
   }
 
   Layout& layout_;
+  AddressMap addresses_;
   Buffer<Block>& blocks_;
   std::span<const Site> changed_;
   Index first_;
@@ -250,9 +263,9 @@ class Graft {
 
 }  // namespace
 
-bool graft(Layout& layout, Storage& storage, Marks& marks, const Stream& stream,
-           std::span<const Site> changed) {
-  return Graft(layout, changed).run(storage, marks, stream);
+bool graft(Layout& layout, Storage& storage, Marks& marks, const LentArrays& lent,
+           const Stream& stream, std::span<const Site> changed) {
+  return Graft(layout, storage.addresses(layout), changed).run(storage, marks, lent, stream);
 }
 
 }  // namespace theca::detail

@@ -2,6 +2,7 @@
 
 #include <theca/core/error.hpp>
 
+#include <array>
 #include <cstring>
 #include <utility>
 
@@ -11,14 +12,11 @@
 namespace theca::detail {
 namespace {
 
-/// Calls `f(piece, block, bytes of the piece)`.
-template <class Byte, class F>
-void for_each_piece_in(const Layout& layout, Interval offsets, Byte* bytes, const F& f) {
-  const Block* const blocks = layout.blocks.begin();
-  layout.for_each_piece(offsets, [&layout, &f, blocks, bytes, offsets](const Piece& piece) {
-    layout.prefetch_ahead_of(piece.block);
-    const Block& block = blocks[piece.block];
-    f(piece, block, bytes + (block.offset + piece.bytes.begin - offsets.begin));
+/// Calls `f(piece, bytes of the piece)`.
+template <Reads reads, class Byte, class F>
+void for_each_piece_in(const Layout& layout, Interval offsets, Byte* bytes, const F f) {
+  layout.for_each_piece<reads>(offsets, [=](const Piece& piece) {
+    f(piece, bytes + (piece.offsets().begin - offsets.begin));
   });
 }
 
@@ -30,140 +28,188 @@ void clip(Interval window, Offset place, const void* image, std::size_t size, co
       here.size());
 }
 
-/// The same for a row of pointers, which stay in registers unless the window cuts them.
-template <class F, class... Pointers>
-[[gnu::always_inline]] inline void clip_pointers(Interval window, Offset place, const F& f,
-                                                 const Pointers... pointers) {
-  constexpr std::size_t word = sizeof(void*), size = sizeof...(pointers) * word;
-  if (!window.contains({place, place + size})) [[unlikely]] {
-    const void* const image[] = {pointers...};
-    return clip(window, place, image, size, f);
-  }
-  Offset at = place - window.begin;
-  ((f(at, &pointers, word), at += word), ...);
+/// Runs are short, or differ early, so the first word mostly decides.
+bool differ(const std::byte* a, const std::byte* b, std::size_t size) {
+  constexpr std::size_t word = sizeof(void*);
+  if (size >= word && pointer_at(a) != pointer_at(b)) return true;
+  return size != word && std::memcmp(a, b, size) != 0;
 }
 
-[[noreturn]] void fail_repointed(const Layout& layout, const Site site) {
+[[noreturn]] void fail_repointed(const Layout& layout, const Site& site) {
   fail("a kernel changed where ", member_at(layout, site), " points, so sync_host wrote nothing. ",
        "Kernels may change values only; change the shape on the host.");
 }
 
-const std::byte* device_pointer(const Block* blocks, const AddressMap& addresses,
-                                const Block& edge) {
-  if (!edge.host) return nullptr;
-  if (!edge.leads_into_other()) return addresses(edge.offset);
-  const Block& owner = blocks[edge.other];
-  return addresses(owner.offset) + (edge.host - owner.host);
+/// Says what each slot holds on the device.
+class SlotImages {
+ public:
+  SlotImages(const Layout& layout, const AddressMap& addresses)
+      : blocks_(layout.blocks.begin()), addresses_(addresses) {}
+
+  /// Calls `f(site, place in the piece, bytes, size)` for each slot that the piece touches.
+  template <class F>
+  void for_each(const Piece& piece, const F f) const {
+    piece.for_each_column([&self = *this, window = piece.bytes, f](const Column column) {
+      const Slot& slot = *column.first.slot;
+      if (!slot.is_pointers || column.is_cut) return self.clip_each(Column(column), window, F(f));
+      const Offset offset = slot.offset();
+      const auto give_each = [&](const auto words_of) {
+        for (std::size_t i = 0; i < column.count; ++i) {
+          const Site site = column[i];
+          Offset at = site.element + offset - window.begin;
+          for (const std::byte* word :
+               words_of(self.blocks_[site.edge], column.host + site.element + offset)) {
+            f(site, at, &word, sizeof word);
+            at += sizeof word;
+          }
+        }
+      };
+      if (slot.form == Form::vector)
+        give_each([&](const Block& edge, auto) { return self.vector(edge); });
+      else if (slot.size == sizeof(void*))
+        give_each([&](const Block& edge, auto host) { return Words<1>{self.object(edge, host)}; });
+      else  // A shared_ptr gets no owner.
+        give_each([&](const Block& edge, auto host) { return Words<2>{self.object(edge, host)}; });
+    });
+  }
+
+ private:
+  template <std::size_t count>
+  using Words = std::array<const std::byte*, count>;
+
+  const std::byte* pointer(const Block& edge) const {
+    if (edge.kind == Kind::owner) [[likely]]
+      return addresses_(edge.offset);
+    if (!edge.host) return nullptr;
+    if (!edge.leads_into_other()) return addresses_(edge.offset);
+    const Block& owner = blocks_[edge.other];
+    return addresses_(owner.offset) + (edge.host - owner.host);
+  }
+  Words<3> vector(const Block& edge) const {
+    const std::byte* const first = pointer(edge);
+    return {first, first + edge.bytes, first + edge.bytes};
+  }
+  /// A base class may lie some way into its object.
+  const std::byte* object(const Block& edge, const std::byte* on_host) const {
+    return pointer(edge) + (pointer_at(on_host) - edge.host);
+  }
+
+  /// For any form, and any part of it.
+  template <class F>
+  [[gnu::noinline]] void clip_each(const Column column, Interval window, const F f) const {
+    const Slot& slot = *column.first.slot;
+    for (std::size_t i = 0; i < column.count; ++i) {
+      const Site site = column[i];
+      const Block& edge = blocks_[site.edge];
+      if (edge.kind == Kind::absent) continue;
+      const Offset place = site.element + slot.offset();
+      const auto give = [&](const void* image) {
+        clip(window, place, image, slot.size, [&](auto... some) { f(site, some...); });
+      };
+      if (slot.form == Form::vector)
+        give(vector(edge).data());
+      else if (slot.form == Form::handle)
+        give(held_by(edge).image());
+      else if (slot.form == Form::optional || slot.form == Form::device_pointer)
+        give(column.host + place);
+      else
+        give(Words<2>{object(edge, column.host + place)}.data());
+    }
+  }
+
+  const Block* blocks_;
+  AddressMap addresses_;
+};
+
+void copy(const Piece& piece, std::byte* out) {
+  std::memcpy(out, piece.host() + piece.bytes.begin, piece.bytes.size());
+}
+
+[[gnu::flatten, gnu::noinline]] void pack_values(const Layout& layout, Interval offsets,
+                                                 std::byte* bytes) {
+  for_each_piece_in<Reads::all>(layout, offsets, bytes,
+                                [](const Piece& piece, std::byte* out) { copy(piece, out); });
 }
 
 }  // namespace
 
-/// Calls `f(site, place in the piece, bytes, size)` with what each slot holds on the device.
-template <class F>
-void Image::for_each_slot_image(const Piece& piece, const F f) const {
-  const Block* const blocks = layout_.blocks.begin();
-  const std::byte* const host = blocks[piece.block].host;
-  const AddressMap addresses = addresses_;
-  const Interval window = piece.bytes;
-  layout_.for_each_column(piece, [=](const Column column) {
-    const Slot& slot = *column.first.slot;
-    const Form form = slot.form;
-    const Offset offset = slot.offset();
-    const std::size_t size = slot.size;
-    for (std::size_t i = 0; i < column.count; ++i) {
-      const Site site = column[i];
-      const Block& edge = blocks[site.edge];
-      const Offset place = site.element + offset;
-      const auto give = [&](Offset at, const void* image, std::size_t n) { f(site, at, image, n); };
-      if (edge.kind == Kind::absent) continue;
-      if (form == Form::vector) {
-        const std::byte* first = device_pointer(blocks, addresses, edge);
-        clip_pointers(window, place, give, first, first + edge.bytes, first + edge.bytes);
-      } else if (form == Form::handle) {
-        clip(window, place, held_by(edge).image(), size, give);
-      } else if (form == Form::optional || form == Form::device_pointer) {
-        clip(window, place, host + place, size, give);
-      } else {
-        // A base class may lie some way into its object. A shared_ptr gets no owner.
-        const std::byte* const object =
-            device_pointer(blocks, addresses, edge) + (pointer_at(host + place) - edge.host);
-        size == sizeof object ? clip_pointers(window, place, give, object)
-                              : clip_pointers(window, place, give, object, decltype(object){});
-      }
-    }
-  });
-}
-
 void Image::pack(Interval offsets, std::byte* bytes) const {
-  const Type* const types = layout_.schema->types().data();
-  for_each_piece_in(layout_, offsets, bytes,
-                    [=, this](const Piece& piece, const Block& block, auto* out) {
-                      const Type& type = types[block.type];
-                      if (!type.values.empty() || type.has_vtables)
-                        std::memcpy(out, block.host + piece.bytes.begin, piece.bytes.size());
-                      if (!type.all_values) pack_structure(piece, type, out);
-                    });
+  const Interval rest{
+      layout_.schema->has_mixed_leaves() ? offsets.end : layout_.with_slots(offsets).end,
+      offsets.end};
+  if (rest.begin != offsets.begin) pack_any({offsets.begin, rest.begin}, bytes);
+  if (!rest.empty()) pack_values(layout_, rest, bytes + (rest.begin - offsets.begin));
 }
 
-void Image::pack_structure(const Piece& piece, const Type& type, std::byte* bytes) const {
-  const auto put = [bytes](Offset at, const void* image, std::size_t size) {
-    std::memcpy(bytes + at, image, size);
-  };
-  for_each_slot_image(piece, [put](const Site&, auto... image) { put(image...); });
-  if (type.blanks.empty() && type.tags.empty()) return;
-  layout_.for_each_element(piece, [&](Offset element, Index) {
-    for (const Interval blank : type.blanks)
-      if (const Interval here = (blank + element) & piece.bytes; !here.empty())
-        std::memset(bytes + (here.begin - piece.bytes.begin), 0, here.size());
-    if (tagged_)
-      for (const VtableTag& tag : type.tags)
-        clip(piece.bytes, element + tag.offset, &tag.tag, sizeof tag.tag, put);
-  });
-}
-
-void Image::unpack(Interval offsets, const std::byte* bytes) const {
-  for_each_piece_in(layout_, offsets, bytes,
-                    [this](const Piece& piece, const Block& block, auto* in) {
-                      layout_.for_each_value_run(piece, [&](Interval run) {
-                        const std::byte* from = in + (run.begin - piece.bytes.begin);
-                        std::byte* to = const_cast<std::byte*>(block.host) + run.begin;
-                        // Const data may be in read-only memory, or shared with another thread.
-                        if (std::memcmp(to, from, run.size()) != 0)
-                          std::memcpy(to, from, run.size());
-                      });
-                    });
-}
-
-void Image::check_shape(Interval offsets, const std::byte* bytes) const {
-  for_each_piece_in(layout_, offsets, bytes, [&](const Piece& piece, const Block& block, auto* in) {
-    if (layout_.type_of(block).slots.empty()) return;
-    for_each_slot_image(
-        piece, [this, in](const Site& site, Offset at, const void* image, std::size_t size) {
-          if (std::memcmp(in + at, image, size) != 0) fail_repointed(layout_, site);
+[[gnu::flatten]] void Image::pack_any(Interval offsets, std::byte* bytes) const {
+  const SlotImages slots(layout_, addresses_);
+  for_each_piece_in<Reads::all>(
+      layout_, offsets, bytes, [&slots, this](const Piece& piece, std::byte* out) {
+        const Type& type = *piece.type;
+        if (!type.values.empty() || type.has_vtables) copy(piece, out);
+        if (type.all_values) return;
+        const auto put = [out](Offset at, const void* image, std::size_t size) {
+          std::memcpy(out + at, image, size);
+        };
+        slots.for_each(piece, [put](const Site&, auto... image) { put(image...); });
+        piece.for_each_run(type.blanks, [&](Interval run) {
+          std::memset(out + (run.begin - piece.bytes.begin), 0, run.size());
         });
-    if (layout_.type_of(block).has_lengths) check_lengths(piece, in);
-  });
+        if (type.tags.empty() || !tagged_) return;
+        piece.for_each_element([&](Offset element, Index) {
+          for (const VtableTag& tag : type.tags)
+            clip(piece.bytes, element + tag.offset, &tag.tag, sizeof tag.tag, put);
+        });
+      });
+}
+
+[[gnu::flatten]] void Image::unpack(Interval offsets, const std::byte* bytes) const {
+  for_each_piece_in<Reads::all>(
+      layout_, offsets, bytes, [](const Piece& piece, const std::byte* in) {
+        piece.for_each_value_run([&](Interval run) {
+          const std::byte* from = in + (run.begin - piece.bytes.begin);
+          std::byte* to = const_cast<std::byte*>(piece.host()) + run.begin;
+          // Const data may be in read-only memory, or shared with another thread.
+          if (differ(to, from, run.size())) std::memcpy(to, from, run.size());
+        });
+      });
+}
+
+[[gnu::flatten]] void Image::check_shape(Interval offsets, const std::byte* bytes) const {
+  const SlotImages slots(layout_, addresses_);
+  for_each_piece_in<Reads::holders>(
+      layout_, layout_.with_slots(offsets), bytes,
+      [&slots, this](const Piece& piece, const std::byte* in) {
+        slots.for_each(
+            piece, [this, in](const Site& site, Offset at, const void* image, std::size_t size) {
+              if (std::memcmp(in + at, image, size) != 0) [[unlikely]]
+                site.out_of_line([this](const Site& wrong) { fail_repointed(layout_, wrong); });
+            });
+        if (!piece.type->has_lengths) return;
+        bool has_changed = false;
+        piece.for_each_value_run([&](Interval run) {
+          has_changed = has_changed || differ(piece.host() + run.begin,
+                                              in + (run.begin - piece.bytes.begin), run.size());
+        });
+        if (has_changed) check_lengths(layout_.piece_of(piece.block, piece.bytes), in);
+      });
 }
 
 /// Evaluates each length on a copy of its element that has the device's values.
-void Image::check_lengths(const Piece& piece, const std::byte* bytes) const {
-  const Block& block = layout_.blocks[piece.block];
-  const Type& type = layout_.type_of(block);
+[[gnu::noinline]] void Image::check_lengths(const Piece piece, const std::byte* bytes) const {
+  const Type& type = *piece.type;
   thread_local std::vector<std::byte> room;
   room.resize(std::max(room.size(), type.size + type.alignment));
   std::byte* const copy = align_up(room.data(), type.alignment);
 
-  layout_.for_each_element(piece, [&](Offset element, Index edge) {
-    const std::byte* host = block.host + element;
-    const Piece here{piece.block, piece.bytes & Interval{element, element + type.size}};
-    bool copied = false;
-    layout_.for_each_value_run(here, [&](Interval run) {
-      const std::byte* from = bytes + (run.begin - piece.bytes.begin);
-      if (std::memcmp(block.host + run.begin, from, run.size()) == 0) return;
-      if (!std::exchange(copied, true)) std::memcpy(copy, host, type.size);
-      std::memcpy(copy + (run.begin - element), from, run.size());
-    });
-    if (!copied) return;
+  piece.for_each_element([&](Offset element, Index edge) {
+    const std::byte* host = piece.host() + element;
+    std::memcpy(copy, host, type.size);
+    piece.with(piece.bytes & Interval{element, element + type.size})
+        .for_each_value_run([&](Interval run) {
+          std::memcpy(copy + (run.begin - element), bytes + (run.begin - piece.bytes.begin),
+                      run.size());
+        });
     for (const Slot& slot : type.slots) {
       const Site site{piece.block, element, &slot, edge++};
       if (slot.form != Form::array || !is_present(slot, host)) continue;
@@ -178,14 +224,16 @@ void Image::check_lengths(const Piece& piece, const std::byte* bytes) const {
 }
 
 void Image::check_values(Interval offsets, const std::byte* bytes) const {
-  for_each_piece_in(layout_, offsets, bytes, [&](const Piece& piece, const Block& block, auto* in) {
-    layout_.for_each_value_run(piece, [&](Interval run) {
-      const std::byte* end = block.host + run.end;
+  for_each_piece_in<
+      Reads::all>(layout_, offsets, bytes, [&](const Piece& piece, const std::byte* in) {
+    piece.for_each_value_run([&](Interval run) {
+      const std::byte* end = piece.host() + run.end;
       const std::byte* differing =
-          std::mismatch(block.host + run.begin, end, in + (run.begin - piece.bytes.begin)).first;
+          std::mismatch(piece.host() + run.begin, end, in + (run.begin - piece.bytes.begin)).first;
       if (differing != end)
         fail(
-            layout_.path_at(block.offset + (differing - block.host)), " differs between host and ",
+            layout_.path_at(piece.owner->offset + (differing - piece.host())),
+            " differs between host and ",
             "device, but is not marked. Call modify_host or modify_device on it where it changes.");
     });
   });
@@ -197,11 +245,9 @@ std::vector<Interval> shape_of(const Layout& layout, std::span<const Interval> r
   const Sequence sequence(region);
   std::vector<std::vector<Interval>> found(sequence.tasks());
   sequence.in_parallel([&](std::size_t task, Interval offsets) {
-    if (!layout.has_slots_in(offsets)) return;
     Offset joins = 0;  // never across two intervals of the region
-    layout.for_each_piece(offsets, [&](const Piece& piece) {
-      if (!layout.type_of(layout.blocks[piece.block]).slots.empty())
-        append(found[task], layout.offsets_of(piece), std::exchange(joins, gap));
+    layout.for_each_piece(layout.with_slots(offsets), [&](const Piece& piece) {
+      if (piece.has_slots()) append(found[task], piece.offsets(), std::exchange(joins, gap));
     });
   });
   std::vector<Interval> shape;

@@ -28,10 +28,8 @@ class Image {
   void check_values(Interval offsets, const std::byte* bytes) const;
 
  private:
-  template <class F>
-  void for_each_slot_image(const Piece& piece, F f) const;
-  void pack_structure(const Piece& piece, const Type& type, std::byte* bytes) const;
-  void check_lengths(const Piece& piece, const std::byte* bytes) const;
+  void pack_any(Interval offsets, std::byte* bytes) const;
+  void check_lengths(Piece piece, const std::byte* bytes) const;
 
   const Layout& layout_;
   AddressMap addresses_;

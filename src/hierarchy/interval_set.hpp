@@ -1,83 +1,92 @@
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
-#include <cstdint>
-#include <map>
 #include <optional>
+#include <span>
 #include <vector>
 
-#include "core/align.hpp"
+#include "hierarchy/interval.hpp"
 
 namespace theca::detail {
 
-/// A place in a mirror's device half, in bytes from the root object.
-using Offset = std::uint64_t;
-
-struct Interval {
-  Offset begin = 0, end = 0;
-
-  Offset size() const { return end - begin; }
-  bool empty() const { return end <= begin; }
-  Interval operator+(Offset shift) const { return {begin + shift, end + shift}; }
-  Interval operator-(Offset shift) const { return {begin - shift, end - shift}; }
-  Interval operator&(Interval other) const {
-    return {std::max(begin, other.begin), std::min(end, other.end)};
-  }
-  bool contains(Interval other) const { return begin <= other.begin && other.end <= end; }
-};
-
-/// Appends to a list, joining its last interval if that ends at most `gap` bytes before.
-inline void append(std::vector<Interval>& list, Interval interval, Offset gap = 0) {
-  if (interval.empty()) return;
-  if (!list.empty() && interval.begin >= list.back().begin &&
-      interval.begin <= list.back().end + gap)
-    list.back().end = std::max(list.back().end, interval.end);
-  else
-    list.push_back(interval);
-}
-
-/// A set of bytes, kept as the fewest intervals.
+/// A set of bytes, kept as the fewest intervals. They lie in short sorted arrays, so that a pass
+/// over them is quick, and so is an insertion anywhere.
 class IntervalSet {
- public:
-  IntervalSet() = default;
-  explicit IntervalSet(Interval interval) { insert(interval); }
+  using Chunk = std::vector<Interval>;
 
-  bool empty() const { return ends_.empty(); }
+ public:
+  /// Any change to the set invalidates it.
+  struct Iterator {
+    const IntervalSet* set;
+    std::size_t chunk, index;
+
+    Interval operator*() const { return set->chunk(chunk)[index]; }
+    Iterator& operator++() {
+      if (++index == set->chunk(chunk).size() && chunk < set->earlier_.size()) ++chunk, index = 0;
+      return *this;
+    }
+    bool operator==(const Iterator&) const = default;
+  };
+
+  IntervalSet() = default;
+  explicit IntervalSet(Interval interval) : last_(interval.empty() ? 0 : 1, interval) {}
+
+  bool empty() const { return last_.empty(); }
+  Iterator begin() const { return {this, 0, 0}; }
+  Iterator end() const { return {this, earlier_.size(), last_.size()}; }
   std::vector<Interval> list() const;
 
+  /// Keeps its memory for the next intervals.
+  void clear();
+  /// Changes nothing if it throws.
   void insert(Interval interval);
   void insert(const IntervalSet& other);
-  /// Inserts all of `other`, which it empties. It allocates nothing.
-  void absorb(IntervalSet& other) noexcept;
+  /// The two steps of inserting intervals that ascend and do not touch. Only the first can throw.
+  void make_room_for(std::span<const Interval> intervals);
+  void insert_in_room(std::span<const Interval> intervals) noexcept;
   void erase(Interval interval);
   void erase(const IntervalSet& other);
 
   IntervalSet operator&(const IntervalSet& other) const;
   bool contains(Interval interval) const;
   bool intersects(Interval interval) const { return first_common(interval).has_value(); }
-  std::optional<Offset> first_common(Interval interval) const;
   std::optional<Offset> first_common(const IntervalSet& other) const;
+  std::optional<Offset> first_common(Interval interval) const {
+    const Iterator at = first_reaching(interval.begin + 1);
+    if (at == end() || (*at & interval).empty()) return std::nullopt;
+    return (*at & interval).begin;
+  }
 
   /// Calls `f` with each stretch of `interval` that is not in the set.
   template <class F>
   void for_each_gap(Interval interval, const F& f) const {
-    for (auto at = first_ending_after(interval.begin);
-         at != ends_.end() && at->first < interval.end; ++at) {
-      if (at->first > interval.begin) f(Interval{interval.begin, at->first});
-      interval.begin = at->second;
+    for (Iterator at = first_reaching(interval.begin + 1); at != end(); ++at) {
+      const Interval taken = *at;
+      if (taken.begin >= interval.end) break;
+      if (taken.begin > interval.begin) f(Interval{interval.begin, taken.begin});
+      interval.begin = taken.end;
     }
     if (!interval.empty()) f(interval);
   }
 
  private:
-  using Ends = std::map<Offset, Offset>;
-  Ends::const_iterator first_ending_after(Offset offset) const;
+  const Chunk& chunk(std::size_t i) const { return i < earlier_.size() ? earlier_[i] : last_; }
+  Chunk& chunk(std::size_t i) { return i < earlier_.size() ? earlier_[i] : last_; }
+  Interval& interval_at(Iterator at) { return chunk(at.chunk)[at.index]; }
 
-  template <class Place>
-  void insert(Interval interval, const Place& place);
+  /// The first interval that ends at `offset` or later. Most searches are past the last one.
+  Iterator first_reaching(Offset offset) const {
+    return empty() || last_.back().end < offset ? end() : search(offset);
+  }
+  Iterator search(Offset offset) const;
+  /// The same place, in a chunk that is not full.
+  Iterator place_for(Offset offset);
+  void split(std::size_t full);
+  void insert_at(Iterator at, Interval interval);
+  void remove(Iterator first, Iterator last);
 
-  Ends ends_;  // by beginning
+  std::vector<Chunk> earlier_;  // none is empty
+  Chunk last_;                  // is empty only if the set is
 };
 
 }  // namespace theca::detail

@@ -2,6 +2,7 @@
 #include <theca/core/dual_array.hpp>
 #include <theca/core/error.hpp>
 #include <theca/core/finalize.hpp>
+#include <theca/core/pool.hpp>
 #include <theca/hierarchy/stream.hpp>
 
 #include <cstdint>
@@ -94,14 +95,20 @@ class KokkosStream final : public Stream {
     return exec == typeid(Exec) ? &exec_ : nullptr;
   }
 
-  std::shared_ptr<std::byte> allocate(const std::string& label, std::size_t bytes) override {
-    return allocate_in<Memory>(label, bytes);
+  std::shared_ptr<std::byte> allocate(const char* label, std::size_t bytes) override {
+    // No kernel uses it once it is back in the pool.
+    return hold(
+        take_array<char, typename Exec::device_type>(exec_, label, bytes, Use::on_this_instance));
   }
-  std::shared_ptr<std::byte> allocate_pinned(const std::string& label, std::size_t bytes) override {
-    return allocate_in<PinnedSpace>(label, bytes);
+  std::shared_ptr<std::byte> allocate_pinned(const char* label, std::size_t bytes) override {
+    return hold(Kokkos::View<char*, PinnedSpace>(
+        Kokkos::view_alloc(Kokkos::WithoutInitializing, std::string(label)), bytes));
   }
 
   void zero(std::byte* memory, std::size_t bytes) override {
+    constexpr std::size_t most_for_one_thread = 256 << 10;
+    if (host_accessible<Exec> && bytes <= most_for_one_thread)
+      return void(std::memset(memory, 0, bytes));
     Kokkos::deep_copy(
         exec_, Kokkos::View<char*, Memory, Unmanaged>(reinterpret_cast<char*>(memory), bytes),
         char{0});
@@ -134,18 +141,17 @@ class KokkosStream final : public Stream {
   void wait() override { fence(exec_, "theca::transfer"); }
 
  private:
-  template <class Space>
-  static std::shared_ptr<std::byte> allocate_in(const std::string& label, std::size_t bytes) {
+  template <class Array>
+  static std::shared_ptr<std::byte> hold(const Array& array) {
     struct Allocation {
+      explicit Allocation(const Array& held) : array(held) {}
       ~Allocation() {
-        if (view.data()) fence_all("theca::free");
+        // A CPU's kernels have finished by the time their launch returns.
+        if constexpr (!host_accessible<Exec>) fence_all("theca::free");
       }
-      Kokkos::View<char*, Space> view;
+      Array array;
     };
-    const auto allocation = std::make_shared<Allocation>();
-    allocation->view =
-        Kokkos::View<char*, Space>(Kokkos::view_alloc(Kokkos::WithoutInitializing, label), bytes);
-    return {allocation, reinterpret_cast<std::byte*>(allocation->view.data())};
+    return {std::make_shared<Allocation>(array), reinterpret_cast<std::byte*>(array.data())};
   }
 
   template <class To, class From>

@@ -92,7 +92,7 @@ void resolve_links(Layout& layout) {
     if (!owner)
       fail(member_at(layout, layout.site_of(i)), " is a link to something that is not in the ",
            "mirror. Mirror what it points to, list it as theca::object, or set it to null.");
-    link.other = static_cast<Index>(owner - layout.blocks.begin());
+    link.other = layout.index_of(*owner);
   });
 }
 

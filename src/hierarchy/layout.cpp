@@ -33,47 +33,25 @@ Interval Layout::aliased(const Block& alias) const {
 
 void Layout::build_index() const {
   if (!index) index.emplace(*this, 0);
-  by_offset.update(blocks.size(), [this](std::size_t i) -> Offset { return blocks[i].offset; });
-}
-
-Index Layout::block_at(Offset offset) const {
-  const auto offset_of = [this](std::size_t i) -> Offset { return blocks[i].offset; };
-  return static_cast<Index>(by_offset.count_up_to(offset, blocks.size(), offset_of) - 1);
-}
-
-Index Layout::parent_of(Index edge) const {
-  const Block* after = std::partition_point(blocks.begin(), blocks.end(),
-                                            [&](const Block& b) { return b.first_child <= edge; });
-  return static_cast<Index>(after - blocks.begin() - 1);
+  if (by_offset.empty()) by_offset.build(blocks, end);
 }
 
 Site Layout::site_of(Index block) const {
   const Index edge = blocks[block].detached ? blocks[block].other : block;
   const Index parent = blocks[edge].kind == Kind::owner ? blocks[edge].other : parent_of(edge);
   const Type& type = type_of(blocks[parent]);
-  const std::size_t child = edge - blocks[parent].first_child, slots = type.slots.size();
+  const Index child = edge - blocks[parent].first_child, slots = type.slots.size();
   return {parent, child / slots * type.size, &type.slots[child % slots], edge};
 }
 
-bool Layout::has_slots_in(Interval offsets) const {
-  if (offsets.size() < 4096) return true;  // looking is as quick as asking
-  const Block& last = blocks[block_at(offsets.end - 1)];
-  return blocks[block_at(offsets.begin)].first_child != last.first_child ||
-         !type_of(last).slots.empty();
-}
-
-void Layout::for_each_at_host(Interval addresses,
-                              const std::function<void(const Piece&)>& f) const {
-  const auto visit = [&](Index i) {
-    const Block& block = blocks[i];
-    if (block.kind != Kind::owner) return;
-    if (const Interval here = block.addresses() & addresses; !here.empty())
-      f(Piece{i, here - block.address()});
-  };
-  if ((root() + blocks[0].address()).contains(addresses)) return visit(0);
-  if (!index) build_index();
-  index->for_each_near(addresses, visit);
-  recent.for_each_near(addresses, visit);
+Interval Layout::with_slots(Interval offsets) const {
+  if (offsets.size() < 1024) return offsets;  // looking is as quick as asking
+  const Index first = block_at(offsets.begin), last = block_at(offsets.end - 1);
+  if (!type_of(blocks[last]).slots.empty()) return offsets;
+  const Index no_more = blocks[last].first_child;
+  const Index childless =
+      bisect(first, last, [&](Index i) { return blocks[i].first_child < no_more; });
+  return {offsets.begin, std::max<Offset>(offsets.begin, blocks[childless].offset)};
 }
 
 const Block* Layout::owner_at_host(std::uintptr_t address) const {

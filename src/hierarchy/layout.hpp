@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -11,35 +10,18 @@
 #include "hierarchy/block.hpp"
 #include "hierarchy/buffer.hpp"
 #include "hierarchy/interval_set.hpp"
+#include "hierarchy/offset_table.hpp"
+#include "hierarchy/piece.hpp"
 #include "hierarchy/schema.hpp"
 
 namespace theca::detail {
 
-/// Some of the bytes of an owner, counted from its first element.
-struct Piece {
-  Index block;
-  Interval bytes;
-};
-
-/// One slot of one element.
-struct Site {
-  Index parent;
-  Offset element;  // in bytes from the parent's first
-  const Slot* slot;
-  Index edge;  // the block that says what the slot leads to
-};
-
-/// One slot of `count` elements in a row. Hot loops run down these, and so decide on the slot once.
-struct Column {
-  Site first;
-  std::size_t count;
-  Offset stride;
-  std::size_t edge_stride;
-
-  Site operator[](std::size_t i) const {
-    return {first.parent, first.element + i * stride, first.slot,
-            static_cast<Index>(first.edge + i * edge_stride)};
-  }
+/// What a loop over pieces reads on the host. Small arrays lie apart there, so it asks early for
+/// those ahead.
+enum class Reads : std::uint8_t {
+  nothing,
+  holders,  // the pieces that have slots; it skips the others
+  all,
 };
 
 /// Where each array of a hierarchy is, on the host and on the device.
@@ -62,9 +44,10 @@ struct Layout {
   /// Built when first needed. Newer blocks have an index of their own, which is cheap to update.
   mutable std::optional<AddressIndex> index;
   AddressIndex recent;
-  mutable Directory by_offset;  // kept up with the index
+  mutable OffsetTable by_offset;
 
   const Type& type_of(const Block& block) const { return (*schema)[block.type]; }
+  Index index_of(const Block& block) const { return static_cast<Index>(&block - blocks.begin()); }
   std::size_t count_of(const Block& block) const {
     const std::size_t size = type_of(block).size;
     return block.bytes == size ? 1 : block.bytes / size;
@@ -87,7 +70,6 @@ struct Layout {
   }
   /// The offsets of an alias's elements.
   Interval aliased(const Block& alias) const;
-  Interval offsets_of(const Piece& piece) const { return piece.bytes + blocks[piece.block].offset; }
   Interval offsets_of(const Site& site) const {
     return site.slot->bytes() + site.element + blocks[site.parent].offset;
   }
@@ -95,31 +77,25 @@ struct Layout {
     return blocks[site.parent].host + site.element;
   }
 
-  /// Small arrays lie apart on the host, so a loop over blocks asks early for those ahead.
-  /// g++ drops a call that does nothing but prefetch, hence the attribute.
-  [[gnu::always_inline]] void prefetch_ahead_of(std::size_t block) const {
-    constexpr std::size_t lookahead = 8, line = 64, most = 16 * line;
-    if (block + lookahead >= blocks.size()) return;
-    const Block& ahead = blocks[block + lookahead];
-    __builtin_prefetch(ahead.host);
-    if (ahead.bytes <= 2 * line) return;
-    for (std::size_t at = line; at < std::min<std::size_t>(ahead.bytes, most); at += line)
-      __builtin_prefetch(ahead.host + at);
+  Piece piece_of(Index owner, Interval bytes) const {
+    const Block& block = blocks[owner];
+    return {owner, bytes, bytes.size() == block.bytes, &block, &type_of(block)};
   }
 
   /// The last block that starts at or before `offset`.
-  Index block_at(Offset offset) const;
-  /// The block that has `edge` among its children.
-  Index parent_of(Index edge) const;
+  Index block_at(Offset offset) const { return by_offset.block_at(blocks, offset); }
+  /// The block that has `edge` among its children, which is known not to be before `from`.
+  Index parent_of(Index edge, Index from = 0) const {
+    return bisect(from + 1, blocks.size(), [&](Index i) { return blocks[i].first_child <= edge; }) -
+           1;
+  }
   /// The slot that leads to a block other than the root.
   Site site_of(Index block) const;
-  /// False only if no element within `offsets` has a slot.
-  bool has_slots_in(Interval offsets) const;
+  /// The start of `offsets`, as far as any element there may have a slot.
+  Interval with_slots(Interval offsets) const;
 
   /// Must precede look-ups by host address from several threads.
   void build_index() const;
-  /// Calls `f(piece)` for the live owners' bytes within `addresses` on the host.
-  void for_each_at_host(Interval addresses, const std::function<void(const Piece&)>& f) const;
   /// The live owner that has the byte at a host address, or null.
   const Block* owner_at_host(std::uintptr_t address) const;
 
@@ -128,70 +104,52 @@ struct Layout {
   std::string path_of(const Site& site) const;
   std::string path_at(Offset offset) const;
 
+  /// Calls `f(piece)` for the live owners' bytes within `addresses` on the host.
   template <class F>
-  void for_each_piece(Interval offsets, const F& f) const {
-    const Block* const all = blocks.begin();
-    const std::size_t count = blocks.size();
-    for (Index i = block_at(offsets.begin); i < count && all[i].offset < offsets.end; ++i) {
-      const Block& block = all[i];
-      if (block.kind != Kind::owner) continue;
-      const Offset start = block.offset;
-      const Interval here = Interval{start, start + block.bytes} & offsets;
-      if (!here.empty()) f(Piece{i, here - start});
-    }
+  void for_each_at_host(Interval addresses, const F& f) const {
+    const auto visit = [&](Index i) {
+      const Block& block = blocks[i];
+      if (block.kind != Kind::owner) return;
+      if (const Interval here = block.addresses() & addresses; !here.empty())
+        f(piece_of(i, here - block.address()));
+    };
+    if ((root() + blocks[0].address()).contains(addresses)) return visit(0);
+    if (!index || by_offset.empty()) build_index();
+    index->for_each_near(addresses, visit);
+    recent.for_each_near(addresses, visit);
   }
 
-  /// Calls `f(element, first_edge)` for each element that the piece touches.
-  template <class F>
-  void for_each_element(const Piece& piece, const F& f) const {
-    const Block& block = blocks[piece.block];
-    const Type& type = type_of(block);
-    const std::size_t size = type.size, slots = type.slots.size();
-    const Offset first = piece.bytes.begin == 0 ? 0 : piece.bytes.begin / size;
-    Index edge = block.first_child + first * slots;
-    for (Offset element = first * size; element < piece.bytes.end; element += size, edge += slots)
-      f(element, edge);
-  }
-
-  /// Calls `f(column)` for each slot, with the elements in which the piece touches it.
-  template <class F>
-  void for_each_column(const Piece& piece, const F& f) const {
-    const Block& block = blocks[piece.block];
-    const Type& type = type_of(block);
-    const std::size_t size = type.size, slots = type.slots.size();
-    if (slots == 0) return;
-    const bool whole = piece.bytes.size() == block.bytes;
-    std::size_t first = 0, last = whole ? count_of(block) : 0;
-    for (std::size_t i = 0; i < slots; ++i) {
-      const Slot& slot = type.slots[i];
-      if (!whole) {
-        const Interval place = slot.bytes();
-        first = (piece.bytes.begin + size - place.end) / size;
-        last = (piece.bytes.end + size - 1 - place.begin) / size;
+  /// The same within `offsets` on the device, in order.
+  template <Reads reads = Reads::nothing, class F>
+  void for_each_piece(const Interval offsets, const F f) const {
+    constexpr std::ptrdiff_t lookahead = 8;
+    const Block *const first = blocks.begin(), *const last = blocks.end();
+    const Block* const last_to_look_ahead =
+        offsets.size() < 512 ? first : last - std::min(lookahead, last - first);
+    const Type* const types = schema->types().data();
+    for (const Block* at = first + block_at(offsets.begin); at != last; ++at) {
+      const Offset start = at->offset, bytes = at->bytes;
+      const auto i = static_cast<Index>(at - first);
+      if (at->kind == Kind::owner && offsets.contains({start, start + bytes})) [[likely]] {
+        const Type* const type = &types[at->type];
+        if (reads == Reads::holders && type->slots.empty()) continue;
+        if (reads != Reads::nothing && at < last_to_look_ahead) at[lookahead].prefetch();
+        f(Piece{i, {0, bytes}, true, at, type});
+      } else if (start >= offsets.end) {
+        break;
+      } else if (at->kind == Kind::owner &&
+                 !(reads == Reads::holders && types[at->type].slots.empty())) {
+        visit_cut(i, offsets, F(f));
       }
-      const auto edge = static_cast<Index>(block.first_child + first * slots + i);
-      if (first < last)
-        f(Column{{piece.block, first * size, &slot, edge}, last - first, size, slots});
     }
   }
 
+ private:
   template <class F>
-  void for_each_site(const Piece& piece, const F& f) const {
-    for_each_column(piece, [&](const Column& column) {
-      for (std::size_t i = 0; i < column.count; ++i) f(column[i]);
-    });
-  }
-
-  /// Calls `f(bytes)` for each run of values in the piece.
-  template <class F>
-  void for_each_value_run(const Piece& piece, const F& f) const {
-    const Type& type = type_of(blocks[piece.block]);
-    if (type.all_values) return f(piece.bytes);
-    if (type.values.empty()) return;
-    for_each_element(piece, [&](Offset element, Index) {
-      for (const Interval run : type.values)
-        if (const Interval here = (run + element) & piece.bytes; !here.empty()) f(here);
-    });
+  [[gnu::noinline, gnu::flatten]] void visit_cut(Index owner, Interval offsets, const F f) const {
+    const Offset start = blocks[owner].offset;
+    const Interval here = Interval{start, start + blocks[owner].bytes} & offsets;
+    if (!here.empty()) f(piece_of(owner, here - start));
   }
 };
 

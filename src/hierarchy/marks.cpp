@@ -14,20 +14,40 @@ void fail_conflict(const Layout& layout, Side side, Offset offset) {
 }
 
 void Marks::add(const Layout& layout, Side side, Interval part) {
-  IntervalSet parts(part), region = reach_in_layout(layout, parts, reached(side));
-  require_apart(layout, side, region);
-  sync_.marked(side).absorb(parts);
-  extend(side).absorb(region);
+  if (part.contains(layout.root())) return add(layout, side, part, {{{0, layout.end}}});
+  add(layout, side, part, reach_in_layout(layout, IntervalSet(part), reached(side)).list());
+}
+
+void Marks::add(const Layout& layout, Side side, const Piece& part) {
+  bool leads_on = false;
+  part.for_each_column([&](const Column&) { leads_on = true; });
+  if (leads_on)
+    add(layout, side, part.offsets());
+  else
+    add(layout, side, part.offsets(), {{part.offsets()}});
+}
+
+void Marks::add(const Layout& layout, Side side, Interval part, std::span<const Interval> region) {
+  for (const Interval offsets : region)
+    if (const auto common = reached(opposite(side)).first_common(offsets))
+      fail_conflict(layout, side, *common);
+  extend(side).make_room_for(region);
+  sync_.marked(side).insert(part);
+  extend(side).insert_in_room(region);
 }
 
 void Marks::note_launches(const Layout& layout) {
   const IntervalSet& launched = sync_.launched(Side::device);
   if (launched.empty() || launches_noted_ == sync_.launches(Side::device)) return;
-  IntervalSet more = reach_in_layout(layout, launched, launch_reach_);
-  launch_reach_.absorb(more);
-  more = launch_reach_;
+  const auto add_whole = [](IntervalSet& to, const IntervalSet& more) {
+    const std::vector<Interval> intervals = more.list();
+    to.make_room_for(intervals);
+    to.insert_in_room(intervals);
+  };
+  add_whole(launch_reach_, reach_in_layout(layout, launched, launch_reach_));
+  IntervalSet more = launch_reach_;
   more.erase(reached(Side::host));
-  extend(Side::device).absorb(more);
+  add_whole(extend(Side::device), more);
   launches_noted_ = sync_.launches(Side::device);
 }
 
@@ -44,13 +64,13 @@ void Marks::require_apart(const Layout& layout, Side side, const IntervalSet& re
 
 void Marks::clear(Side side) {
   sync_.clear(side);
-  extend(side) = {};
-  if (side == Side::device) launch_reach_ = {};
+  extend(side).clear();
+  if (side == Side::device) launch_reach_.clear();
 }
 
 void Marks::drop(const IntervalSet& gone, const IntervalSet& successors,
                  const std::function<IntervalSet(const IntervalSet&)>& find_again) {
-  launch_reach_ = {};
+  launch_reach_.clear();
   sync_.marked(Side::host).erase(gone);
   extend(Side::host).erase(gone);
   sync_.edit_handles(Side::device, [&](IntervalSet& parts) {

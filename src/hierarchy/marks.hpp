@@ -6,6 +6,7 @@
 #include <array>
 #include <functional>
 #include <memory>
+#include <span>
 
 #include "hierarchy/layout.hpp"
 #include "hierarchy/relocation.hpp"
@@ -26,6 +27,7 @@ class Marks {
 
   /// Marks a part and all that it reaches. Throws, and marks nothing, if the other side has any.
   void add(const Layout& layout, Side side, Interval part);
+  void add(const Layout& layout, Side side, const Piece& part);
   /// Counts what kernels have taken a writable handle to as reached on the device, but for what
   /// the host has marked. It must precede the host's marks and uploads.
   void note_launches(const Layout& layout);
@@ -51,6 +53,7 @@ class Marks {
   void relocate(const Layout& layout, const Relocation& relocation, const IntervalSet& changed);
 
  private:
+  void add(const Layout& layout, Side side, Interval part, std::span<const Interval> region);
   IntervalSet& extend(Side side) { return reached_[static_cast<int>(side)]; }
 
   SyncState<IntervalSet> sync_;

@@ -30,23 +30,24 @@ Target read_pointer(const Layout& layout, const Site& site, const std::byte* poi
   if (slot.form == Form::link || slot.form == Form::device_pointer)
     return {.host = pointer, .kind = pointer && slot.form == Form::link ? Kind::link : Kind::leaf};
   if (!pointer || !slot.description->whole_object)
-    return read_object(layout, slot, pointer, slot.targets[0]);
+    return read_object(slot, pointer, slot.targets[0], slot.target_size);
   const WholeObject object = slot.description->whole_object(pointer);
-  return read_object(layout, slot, object.address, dynamic_type(layout, site, *object.type));
+  const TypeIndex type = dynamic_type(layout, site, *object.type);
+  return read_object(slot, object.address, type, (*layout.schema)[type].size);
 }
 
 }  // namespace
 
-void fail_length(const Layout& layout, const Site site, ArrayReading reading, bool is_null) {
+void fail_length(const Layout& layout, const Site& site, std::int64_t given) {
   const std::string length = site.slot->length_text.empty() ? "its length" : site.slot->length_text;
-  if (reading.length < 0)
-    fail_at(layout, site, " has the negative length ", reading.length, ". Set ", length,
+  if (given < 0)
+    fail_at(layout, site, " has the negative length ", given, ". Set ", length,
             " to 0 or more before mirroring.");
-  if (is_null)
-    fail_at(layout, site, " is null, but its length is ", reading.length, ". Allocate it or set ",
-            length, " to 0 before mirroring.");
-  fail_at(layout, site, " has a length of at least ", reading.length,
-          ", which overflows any memory. Check ", length, '.');
+  if (!pointer_at(layout.element_of(site) + site.slot->offset()))
+    fail_at(layout, site, " is null, but its length is ", given, ". Allocate it or set ", length,
+            " to 0 before mirroring.");
+  fail_at(layout, site, " has a length of at least ", given, ", which overflows any memory. Check ",
+          length, '.');
 }
 
 Target read_slot(const Layout& layout, const Site& site) {

@@ -46,7 +46,7 @@ struct Target {
 
   /// Only where it is in the Layout is left to fill in.
   Block as_block(Index other) const {
-    return Block{host, bytes, type, 0, other, 0, kind, false, sharable, single, false, false};
+    return Block{host, type, bytes, 0, other, kind, false, sharable, single, false, false, 0};
   }
 };
 
@@ -57,60 +57,63 @@ inline Target read_vector(const std::byte* at, TypeIndex type) {
 }
 
 /// One object of a known type, or null.
-inline Target read_object(const Layout& layout, const Slot& slot, const void* object,
-                          TypeIndex type) {
+inline Target read_object(const Slot& slot, const void* object, TypeIndex type, Offset size) {
   if (!object) return {};
   return {static_cast<const std::byte*>(object),
-          (*layout.schema)[type].size,
+          size,
           type,
           Kind::owner,
           slot.form == Form::shared,
           true};
 }
 
-[[noreturn]] void fail_length(const Layout& layout, Site site, ArrayReading reading, bool is_null);
+[[noreturn]] void fail_length(const Layout& layout, const Site& site, std::int64_t given);
 
-[[gnu::always_inline]] inline Target read_array(const Layout& layout, const Site& site,
-                                                const std::byte* at, ArrayReading reading) {
+inline Target read_array(const Layout& layout, const Site& site, const std::byte* at,
+                         ArrayReading reading) {
   const std::byte* const first = pointer_at(at);
   const TypeIndex type = site.slot->targets[0];
   Offset bytes = 0;
   // A negative length overflows too.
-  if (__builtin_mul_overflow(reading.length, (*layout.schema)[type].size, &bytes) ||
-      bytes > most_bytes || (bytes != 0 && !first))
-    fail_length(layout, site, reading, !first);
+  if (__builtin_mul_overflow(reading.length, site.slot->target_size, &bytes) ||
+      bytes > most_bytes || (bytes != 0 && !first)) [[unlikely]]
+    site.out_of_line([&layout, length = reading.length](const Site& wrong) {
+      fail_length(layout, wrong, length);
+    });
   return {first, bytes, type, bytes == 0 ? Kind::leaf : Kind::owner, true};
 }
 
 /// What the slot leads to now. Throws, naming the member, if that makes no sense.
 Target read_slot(const Layout& layout, const Site& site);
 
-/// Calls `f(site, target)` with what each slot of a column leads to now. The common forms have
-/// loops of their own.
+/// Calls `f(site, target)` with what each slot of a column leads to now.
 template <class F>
-[[gnu::always_inline]] inline void read_column(const Layout& layout, const Column column,
-                                               const F f) {
+void read_column(const Layout& layout, const Column column, const F f) {
   const Slot& slot = *column.first.slot;
-  const std::byte* const first = layout.element_of(column.first);
-  if (slot.guards.empty() && slot.form == Form::vector && !slot.description->read_array) {
-    const Offset offset = slot.offset();
-    const TypeIndex type = slot.targets[0];
-    for (std::size_t i = 0; i < column.count; ++i)
-      f(column[i], read_vector(first + i * column.stride + offset, type));
-  } else if (slot.guards.empty() && slot.form == Form::array) {
+  const auto read_each = [&](const auto read) {
     for (std::size_t i = 0; i < column.count; ++i) {
-      const ArrayReading reading = read_length(slot, first + i * column.stride);
-      f(column[i], read_array(layout, column[i],
-                              static_cast<const std::byte*>(reading.pointer_member), reading));
+      const Site site = column[i];
+      f(site, read(site, column.host + site.element));
     }
-  } else if (slot.guards.empty() && (slot.form == Form::unique || slot.form == Form::shared) &&
-             !slot.description->whole_object) {
-    const Offset offset = slot.offset();
-    for (std::size_t i = 0; i < column.count; ++i)
-      f(column[i],
-        read_object(layout, slot, pointer_at(first + i * column.stride + offset), slot.targets[0]));
+  };
+  if (slot.common == Common::vector) {
+    read_each([offset = slot.offset(), type = slot.targets[0]](Site, const std::byte* element) {
+      return read_vector(element + offset, type);
+    });
+  } else if (slot.common == Common::array) {
+    read_each([&](Site site, const std::byte* element) {
+      const ArrayReading reading = read_length(slot, element);
+      return read_array(layout, site, static_cast<const std::byte*>(reading.pointer_member),
+                        reading);
+    });
+  } else if (slot.common == Common::object) {
+    read_each([&, offset = slot.offset(), type = slot.targets[0]](Site, const std::byte* element) {
+      return read_object(slot, pointer_at(element + offset), type, slot.target_size);
+    });
   } else {
-    for (std::size_t i = 0; i < column.count; ++i) f(column[i], read_slot(layout, column[i]));
+    read_each([&](Site site, const std::byte*) {
+      return site.out_of_line([&layout](const Site& any) { return read_slot(layout, any); });
+    });
   }
 }
 

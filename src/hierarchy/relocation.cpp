@@ -18,9 +18,9 @@ void Relocation::for_each_counterpart(Interval offsets, const F& f) const {
 
 IntervalSet Relocation::translate(const IntervalSet& offsets) const {
   IntervalSet translated;
-  for (const Interval interval : offsets.list())
-    for_each_counterpart(
-        interval, [&](const Piece& piece, Offset) { translated.insert(to_.offsets_of(piece)); });
+  for (const Interval interval : offsets)
+    for_each_counterpart(interval,
+                         [&](const Piece& piece, Offset) { translated.insert(piece.offsets()); });
   return translated;
 }
 
@@ -36,7 +36,7 @@ std::vector<Segment> Relocation::moves(const IntervalSet& kept, const IntervalSe
     std::vector<Segment>& segments = found[task];
     for_each_counterpart(offsets, [&](const Piece& piece, Offset old_offset) {
       const Offset start = to_.blocks[piece.block].offset;
-      to_.for_each_value_run(piece, [&](Interval run) {
+      piece.for_each_value_run([&](Interval run) {
         replaced.for_each_gap(run + start, [&](Interval place) {
           const Segment next{new_addresses(place.begin),
                              old_addresses(old_offset + (place.begin - start - piece.bytes.begin)),

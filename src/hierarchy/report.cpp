@@ -34,9 +34,9 @@ class Tree {
       ++line.arrays;
       line.elements += layout.count_of(layout.blocks[piece.block]);
       line.bytes += piece.bytes.size();
-      line.on_host += marks.reached(Side::host).intersects(layout.offsets_of(piece));
-      line.on_device += marks.reached(Side::device).intersects(layout.offsets_of(piece));
-      layout.for_each_site(piece, [&](const Site& site) {
+      line.on_host += marks.reached(Side::host).intersects(piece.offsets());
+      line.on_device += marks.reached(Side::device).intersects(piece.offsets());
+      piece.for_each_site([&](const Site& site) {
         const auto child = static_cast<Index>(line_for(line_of[piece.block], *site.slot));
         const Block& edge = layout.blocks[site.edge];
         const bool adopts = layout.adopts(site.edge);

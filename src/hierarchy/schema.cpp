@@ -10,7 +10,9 @@
 #include <mutex>
 #include <utility>
 
+#include "core/align.hpp"
 #include "hierarchy/description_checks.hpp"
+#include "hierarchy/interval_set.hpp"
 #include "hierarchy/list_entry.hpp"
 
 namespace theca::detail {
@@ -20,7 +22,7 @@ class Flattener {
  public:
   Flattener(Schema& schema, const Description& description) : schema_(schema) {
     type_.description = &description;
-    type_.size = std::max<std::size_t>(description.size, 1);
+    type_.size = size_of(description);
     type_.alignment = description.alignment;
     add(description, {0, {0, type_.size}, {}, type_name(*description.type), "", ""}, false);
   }
@@ -51,6 +53,18 @@ class Flattener {
     std::vector<std::size_t> guards;
     std::string name, path, length_text;
   };
+
+  static std::size_t size_of(const Description& description) {
+    return std::max<std::size_t>(description.size, 1);
+  }
+
+  static Common common_form(const Description& description) {
+    const Form form = description.form;
+    if (form == Form::array) return Common::array;
+    if (description.read_array || description.whole_object) return Common::no;
+    if (form == Form::vector) return Common::vector;
+    return form == Form::unique || form == Form::shared ? Common::object : Common::no;
+  }
 
   static bool only_values(const Description& description) {
     const bool in_place = description.form == Form::repeated || description.form == Form::optional;
@@ -116,7 +130,11 @@ class Flattener {
     if (form == Form::handle) targets.push_back(schema_.index_of(description));
 
     type_.slots.push_back({&description, form, size, place.holder, place.guards, targets,
-                           place.name, place.path, place.length_text, place.offset});
+                           place.name, place.path, place.length_text, place.offset,
+                           place.guards.empty() ? common_form(description) : Common::no,
+                           place.guards.empty() && form != Form::handle && form != Form::optional &&
+                               form != Form::device_pointer,
+                           targets.empty() ? 0 : size_of(*schema_[targets[0]].description)});
     type_.has_lengths |= form == Form::array;
     schema_.may_share_ |= form == Form::shared || form == Form::array || form == Form::row;
     schema_.has_links_ |= form == Form::link;
@@ -136,6 +154,7 @@ Schema::Schema(const Description& root) {
   for (std::size_t i = 0; i < types_.size(); ++i) {
     Type type = Flattener(*this, *types_[i].description).finish();
     alignment_ = std::max(alignment_, type.alignment);
+    has_mixed_leaves_ |= type.slots.empty() && !type.all_values;
     types_[i] = std::move(type);
   }
 }
@@ -160,7 +179,7 @@ const Schema& Schema::of(Describe root) {
 }
 
 std::size_t Type::measure(Offset offset, const Part& part) const {
-  const Offset start = offset % size;
+  const Offset start = offset == 0 ? 0 : offset % size;
   if (start == 0 && *description->type == *part.type) return size * part.count;
   const std::size_t bytes = part.size * part.count;
   if (all_values) return bytes;

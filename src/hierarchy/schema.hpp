@@ -10,11 +10,14 @@
 #include <string>
 #include <vector>
 
-#include "hierarchy/interval_set.hpp"
+#include "hierarchy/interval.hpp"
 
 namespace theca::detail {
 
 using TypeIndex = std::uint16_t;
+
+/// The common slots, which have loops of their own. None is inside an optional.
+enum class Common : std::uint8_t { vector, array, object, no };
 
 /// A member that is not plain values: a vector, a pointer, a handle or an optional's flag.
 struct Slot {
@@ -36,6 +39,9 @@ struct Slot {
   Interval bytes() const { return Interval{0, size} + offset(); }
 
   mutable Offset known_offset = 0;
+  Common common = Common::no;
+  bool is_pointers = false;     // it is always there, and leads into the device half
+  std::size_t target_size = 0;  // that of `targets[0]`
 };
 
 /// A member at any depth of nesting, by which a part is recognised and named.
@@ -80,6 +86,8 @@ class Schema {
   std::size_t alignment() const { return alignment_; }
   /// Whether two members can lead to the same bytes.
   bool may_share() const { return may_share_; }
+  /// Whether a type that has no slot has more than values.
+  bool has_mixed_leaves() const { return has_mixed_leaves_; }
   bool has_links() const { return has_links_; }
   bool has_handles() const { return has_handles_; }
 
@@ -90,7 +98,7 @@ class Schema {
 
   std::vector<Type> types_;
   std::size_t alignment_ = 256;
-  bool may_share_ = false, has_links_ = false, has_handles_ = false;
+  bool may_share_ = false, has_links_ = false, has_handles_ = false, has_mixed_leaves_ = false;
 };
 
 }  // namespace theca::detail

@@ -5,8 +5,9 @@
 #include <span>
 #include <vector>
 
+#include "core/align.hpp"
 #include "core/threads.hpp"
-#include "hierarchy/interval_set.hpp"
+#include "hierarchy/interval.hpp"
 
 namespace theca::detail {
 
@@ -51,7 +52,11 @@ class Sequence {
   }
 
  private:
-  Offset share() const { return align_up(size() / 1024 + 1, Offset{64} << 10); }
+  /// One thread copies a long array quickest in one piece.
+  Offset share() const {
+    constexpr Offset least = 64 << 10;
+    return size() <= least ? least : align_up(size() / (host_threads() == 1 ? 1 : 1024) + 1, least);
+  }
 
   std::span<const Interval> intervals_;
   std::vector<Offset> ends_;

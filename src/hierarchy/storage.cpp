@@ -2,6 +2,8 @@
 
 #include <theca/core/error.hpp>
 
+#include <set>
+
 #include "core/pages.hpp"
 #include "hierarchy/reading.hpp"
 
@@ -22,7 +24,7 @@ HeldMembers HeldMembers::of(Layout& layout, const Stream& stream) {
   HeldMembers members;
   if (!layout.schema->has_handles()) return members;
   layout.for_each_piece({0, layout.end}, [&](const Piece& piece) {
-    layout.for_each_site(piece, [&](const Site& site) {
+    piece.for_each_site([&](const Site& site) {
       Block& edge = layout.blocks[site.edge];
       if (edge.kind == Kind::handle)
         members.add(layout.offsets_of(site).begin, take(layout, edge, site, stream));
@@ -48,7 +50,7 @@ std::shared_ptr<std::byte> allocate_for(const Layout& layout, Stream& stream, co
                                         Offset bytes) {
   try {
     return allocate_aligned(stream, label, bytes, layout.schema->alignment());
-  } catch (const std::exception& cause) {
+  } catch (const std::exception&) {
     Index largest = 0;
     const auto size = [&](Index block) -> Offset { return layout.blocks[block].bytes; };
     layout.for_each_piece({layout.heap_begin, layout.end}, [&](const Piece& piece) {
@@ -56,8 +58,7 @@ std::shared_ptr<std::byte> allocate_for(const Layout& layout, Stream& stream, co
     });
     fail("could not allocate ", bytes, " bytes on the device. The largest member is ",
          largest == 0 ? layout.root_name() : member_at(layout, layout.site_of(largest)), ", with ",
-         size(largest),
-         " bytes. Check its length, free other data, or mirror less. Kokkos said: ", cause.what());
+         size(largest), " bytes. Check its length, free other data, or mirror less.");
   }
 }
 
@@ -67,6 +68,14 @@ Heap allocate_heap(const Layout& layout, Stream& stream, Offset spare) {
   if (stream.is_host_accessible())
     fault_in(heap.memory.get(), heap.memory.get() + (layout.end - layout.heap_begin));
   return heap;
+}
+
+Offset Storage::bytes() const {
+  std::set<const std::byte*> counted;
+  Offset total = heap.end;
+  for (const Pin& pin : pins)
+    if (counted.insert(pin.heap.memory.get()).second) total += pin.heap.end;
+  return total;
 }
 
 void Storage::allocate(const Layout& layout, Stream& stream) {

@@ -7,6 +7,7 @@
 #include <cstddef>
 #include <map>
 #include <memory>
+#include <vector>
 
 #include "hierarchy/address_map.hpp"
 #include "hierarchy/layout.hpp"
@@ -36,12 +37,6 @@ struct HeldMembers {
 /// Even the smallest mirror has this much room to grow into.
 inline constexpr Offset least_spare_bytes = 4096;
 
-/// All of a device half but the root.
-struct Heap {
-  std::shared_ptr<std::byte> memory;
-  Offset end = 0;  // the first offset that it has no room for
-};
-
 std::shared_ptr<std::byte> allocate_aligned(Stream& stream, const char* label, Offset bytes,
                                             Offset alignment);
 /// Throws, naming the largest member, if there is no memory.
@@ -55,12 +50,14 @@ struct Storage {
   /// Members that the host has dropped, but that the device half may still name.
   HeldMembers::Retired retired;
   Heap heap;
+  std::vector<Pin> pins;
   /// With the heap, it is freed first, which waits for the kernels that use the rest.
   std::shared_ptr<std::byte> root;
 
   AtFinalize release{[this] {
     root.reset();
     heap = {};
+    pins.clear();
     retired.clear();
     held = {};
   }};
@@ -69,8 +66,15 @@ struct Storage {
   void allocate(const Layout& layout, Stream& stream);
 
   AddressMap addresses(const Layout& layout) const {
-    return {root.get(), heap.memory.get(), layout.heap_begin};
+    return {root.get(), heap.memory.get(), layout.heap_begin, pins};
   }
+  /// The heap that has the byte at `offset`.
+  const Heap& heap_at(Offset offset) const {
+    const Pin* const pin = AddressMap{nullptr, nullptr, 0, pins}.pin_at(offset);
+    return pin ? pin->heap : heap;
+  }
+  /// With the earlier heaps that pins keep.
+  Offset bytes() const;
 };
 
 }  // namespace theca::detail

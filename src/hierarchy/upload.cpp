@@ -56,7 +56,8 @@ IntervalSet Engine::upload_marked(Stream& stream) {
       return std::move(reach.region);
     }
     mark_changed(reach.changed);
-    if (!graft(layout_, *storage_, marks_, stream, reach.changed)) return lay_out_anew(stream);
+    if (!graft(layout_, *storage_, marks_, lent_, stream, reach.changed))
+      return lay_out_anew(stream);
   }
 }
 
@@ -81,28 +82,27 @@ bool Engine::mark_resized_holders(const IntervalSet& parts) {
     const Interval slot = layout_.offsets_of(site);
     marked_more |= !parts.contains(slot);
     marks_.add(layout_, Side::host, slot);
-    layout_.for_each_value_run({site.parent, site.slot->holder + site.element}, [&](Interval run) {
-      const Interval offsets = layout_.offsets_of(Piece{site.parent, run});
-      marks_.reached(Side::device).for_each_gap(offsets, [&](Interval free) {
+    const Piece holder = layout_.piece_of(site.parent, site.slot->holder + site.element);
+    holder.for_each_value_run([&](Interval run) {
+      marks_.reached(Side::device).for_each_gap(run + holder.owner->offset, [&](Interval free) {
         marked_more |= !parts.contains(free);
         marks_.add(layout_, Side::host, free);
       });
     });
   };
   const auto check_element = [&](const Piece& piece, Offset byte) {
-    const Type& type = layout_.type_of(layout_.blocks[piece.block]);
-    const Interval element = Interval{0, type.size} + (byte - byte % type.size);
+    const Interval element = Interval{0, piece.type->size} + (byte - byte % piece.type->size);
     if (piece.bytes.contains(element)) return;
-    layout_.for_each_site({piece.block, element}, [&](const Site& site) {
+    piece.with(element).for_each_site([&](const Site& site) {
       if (site.slot->form == Form::array &&
           !((site.slot->holder + site.element) & piece.bytes).empty() &&
           read_slot(layout_, site).bytes != layout_.blocks[site.edge].bytes)
         mark_holder(site);
     });
   };
-  for (const Interval part : parts.list())
+  for (const Interval part : parts)
     layout_.for_each_piece(part, [&](const Piece& piece) {
-      if (!layout_.type_of(layout_.blocks[piece.block]).has_lengths) return;
+      if (piece.is_whole || !piece.type->has_lengths) return;
       check_element(piece, piece.bytes.begin);
       check_element(piece, piece.bytes.end - 1);
     });
@@ -142,16 +142,21 @@ IntervalSet Engine::lay_out_anew(Stream& stream) {
   const std::shared_ptr<std::byte> next_root =
       allocate_for(layout, stream, "theca::mirror_root", layout.heap_begin);
   const AddressMap next{next_root.get(), heap.memory.get(), layout.heap_begin};
-  const Image image(layout, {storage_->root.get(), next.heap, next.heap_begin},
+  std::vector<Pin> pins = lent_.pins(layout_, *storage_, layout);
+  const Image image(layout, {storage_->root.get(), next.heap, next.heap_begin, pins},
                     !stream.is_host_accessible());
   upload_image(stream, image, next, {{{0, layout.end}}});
   IntervalSet uploaded = marks.reached(Side::host);
   move_on_device(stream, relocation.moves(kept, uploaded, storage_->addresses(layout_), next));
+  std::vector<Segment> staying{{storage_->root.get(), next.root, layout.root().size()}};
+  for (const Pin& pin : pins)
+    staying.push_back({pin.address, next(pin.offsets.begin), pin.offsets.size()});
 
-  move_on_device(stream, {{{storage_->root.get(), next.root, layout.root().size()}}});
+  move_on_device(stream, staying);
   layout_ = std::move(layout);
   marks_ = std::move(marks);
   storage_->heap = std::move(heap);
+  storage_->pins = std::move(pins);
   storage_->held = std::move(held);
   return uploaded;
 }

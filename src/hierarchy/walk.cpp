@@ -1,5 +1,6 @@
 #include "hierarchy/walk.hpp"
 
+#include <atomic>
 #include <queue>
 
 #include "hierarchy/reading.hpp"
@@ -16,20 +17,54 @@ struct alignas(64) Found {
 
 constexpr auto by_edge = [](const Site& a, const Site& b) { return a.edge < b.edge; };
 
+/// Adds the slots within `offsets` that lead elsewhere than they did. The arrays there must still
+/// exist, unless it is to stop at the first.
+[[gnu::flatten]] void find_changed(const Layout& layout, Interval offsets, bool stops,
+                                   std::vector<Site>& changed) {
+  const Block* const blocks = layout.blocks.begin();
+  layout.for_each_piece<Reads::holders>(offsets, [&, stops, blocks](const Piece& piece) {
+    if (stops && !changed.empty()) return;
+    piece.for_each_column([&, blocks](const Column& column) {
+      read_column(layout, column, [&, blocks](const Site& site, const Target& now) {
+        if (!is_unchanged(blocks[site.edge], now)) [[unlikely]]
+          site.out_of_line([&changed](const Site& found) { changed.push_back(found); });
+      });
+    });
+  });
+}
+
+/// Whether every slot leads to what it did. An array is read only once the slot that leads to it
+/// has been, and that is in an earlier block.
+bool is_intact(const Layout& layout) {
+  constexpr Offset share = 64 << 10;
+  const Offset end = layout.with_slots({0, layout.end}).end;
+  std::atomic<bool> intact = true;
+  for (Offset done = 0; done < end && intact;) {
+    // Threads share the blocks whose slots have all been read. One thread may run on past those.
+    const Index first = layout.block_at(done);
+    const Index last = std::max(first + 1, layout.blocks[first].first_child) - 1;
+    const Offset next = std::min(end, std::max(done + share, layout.extent(last).end));
+    for_each_stretch(done, next, share, [&](auto, Offset begin, Offset stop) {
+      std::vector<Site> changed;
+      if (intact) find_changed(layout, layout.with_slots({begin, stop}), true, changed);
+      if (!changed.empty()) intact = false;
+    });
+    done = next;
+  }
+  return intact;
+}
+
 /// Calls `f(first, last)` with runs of the blocks whose slots a piece touches.
 template <class F>
-void for_each_edge_run(const Layout& layout, const Piece& piece, const F& f) {
-  const Block& block = layout.blocks[piece.block];
-  const Type& type = layout.type_of(block);
-  const Offset size = type.size;
+void for_each_edge_run(const Piece& piece, const F& f) {
+  const Offset size = piece.type->size;
   const auto edge_at = [&](Offset element) {
-    return static_cast<Index>(block.first_child + element / size * type.slots.size());
+    return static_cast<Index>(piece.owner->first_child + element / size * piece.type->slots.size());
   };
-  if (piece.bytes.size() == block.bytes) return f(block.first_child, edge_at(block.bytes));
+  if (piece.is_whole) return f(piece.owner->first_child, edge_at(piece.bytes.end));
   const auto singly = [&](Interval bytes) {
     if (!bytes.empty())
-      layout.for_each_site({piece.block, bytes},
-                           [&](const Site& site) { f(site.edge, site.edge + 1); });
+      piece.with(bytes).for_each_site([&](const Site& site) { f(site.edge, site.edge + 1); });
   };
   const Interval whole{ceil_div(piece.bytes.begin, size) * size, piece.bytes.end / size * size};
   if (whole.empty()) return singly(piece.bytes);
@@ -38,22 +73,32 @@ void for_each_edge_run(const Layout& layout, const Piece& piece, const F& f) {
   singly({whole.end, piece.bytes.end});
 }
 
-void step(const Layout& layout, const Piece& piece, Source source, const IntervalSet& seen,
+/// The same for some offsets. In a tree, the children of the blocks inside them are one run.
+template <class F>
+void for_each_edge_run(const Layout& layout, Interval offsets, const F& f) {
+  const auto by_piece = [&](Interval some) {
+    layout.for_each_piece(some, [&](const Piece& piece) {
+      if (piece.has_slots()) for_each_edge_run(piece, f);
+    });
+  };
+  if (offsets.size() < 1024 || !layout.references.empty()) return by_piece(offsets);
+  const Index first = layout.block_at(offsets.begin), last = layout.block_at(offsets.end - 1);
+  if (first == last) return by_piece(offsets);
+  const Block &inside = layout.blocks[first + 1], &after = layout.blocks[last];
+  by_piece({offsets.begin, inside.offset});
+  if (inside.first_child != after.first_child) f(inside.first_child, after.first_child);
+  by_piece({after.offset, offsets.end});
+}
+
+void step(const Layout& layout, Interval offsets, Source source, const IntervalSet& seen,
           Found& found) {
   const Block* const blocks = layout.blocks.begin();
   const std::size_t changed_before = found.changed.size();
-  if (source == Source::host) {
-    layout.prefetch_ahead_of(piece.block);
-    layout.for_each_column(piece, [&](const Column& column) {
-      read_column(layout, column, [blocks, &found](const Site& site, const Target& now) {
-        if (!is_unchanged(blocks[site.edge], now)) found.changed.push_back(site);
-      });
-    });
-  }
+  if (source == Source::host) find_changed(layout, offsets, false, found.changed);
   const auto changed = std::span(found.changed).subspan(changed_before);
   std::sort(changed.begin(), changed.end(), by_edge);
 
-  for_each_edge_run(layout, piece, [&](Index first, Index last) {
+  for_each_edge_run(layout, offsets, [&](Index first, Index last) {
     if (changed.empty() && layout.references.empty())
       return append(found.children, {blocks[first].offset, layout.extent(last - 1).end});
     for (Index i = first; i < last; ++i) {
@@ -67,6 +112,38 @@ void step(const Layout& layout, const Piece& piece, Source source, const Interva
   });
 }
 
+/// A block, and the slot that leads to it.
+struct Holding {
+  Index block;
+  Site site;
+};
+
+/// Some ascending blocks and all above them but the root, each once, from the last to the first.
+std::vector<Holding> list_ancestors(const Layout& layout, std::vector<Index> blocks) {
+  std::vector<Holding> upwards;
+  upwards.reserve(2 * blocks.size());
+  // The parents of descending blocks descend too, so the list is its own queue. Only a detached
+  // block's parent is out of order.
+  std::size_t queued = 0;
+  std::priority_queue<Index> strays;
+  for (;;) {
+    while (queued < upwards.size() && layout.blocks[upwards[queued].block].detached)
+      strays.push(upwards[queued++].site.parent);
+    const Index from_queue = queued < upwards.size() ? upwards[queued].site.parent : 0;
+    const Index block = std::max(
+        {blocks.empty() ? 0 : blocks.back(), from_queue, strays.empty() ? 0 : strays.top()});
+    if (block == 0) return upwards;
+    if (block == from_queue)
+      ++queued;
+    else if (!blocks.empty() && block == blocks.back())
+      blocks.pop_back();
+    else
+      strays.pop();
+    if (upwards.empty() || upwards.back().block != block)
+      upwards.push_back({block, layout.site_of(block)});
+  }
+}
+
 }  // namespace
 
 IntervalSet offsets_of(const Layout& layout, std::span<const Site> sites) {
@@ -77,6 +154,11 @@ IntervalSet offsets_of(const Layout& layout, std::span<const Site> sites) {
 
 Reach walk(const Layout& layout, const IntervalSet& roots, Source source,
            const IntervalSet& excluded) {
+  // Bytes that are in use no more may be carried along, if they are few.
+  if (excluded.empty() && roots.contains(layout.root()) && 8 * layout.dead_bytes <= layout.end &&
+      source == Source::host && is_intact(layout))
+    return {IntervalSet({0, layout.end}), {}};
+
   Reach reach;
   std::vector<Interval> wave, next;
   const auto enter = [&](Interval interval) {
@@ -85,7 +167,7 @@ Reach walk(const Layout& layout, const IntervalSet& roots, Source source,
       reach.region.insert(allowed);
     });
   };
-  for (const Interval root : roots.list()) enter(root);
+  for (const Interval root : roots) enter(root);
 
   std::vector<Found> found;
   while (!next.empty()) {
@@ -94,11 +176,7 @@ Reach walk(const Layout& layout, const IntervalSet& roots, Source source,
     const Sequence sequence(wave);
     found.assign(sequence.tasks(), {});
     sequence.in_parallel([&](std::size_t task, Interval offsets) {
-      if (!layout.has_slots_in(offsets)) return;
-      layout.for_each_piece(offsets, [&](const Piece& piece) {
-        if (!layout.type_of(layout.blocks[piece.block]).slots.empty())
-          step(layout, piece, source, reach.region, found[task]);
-      });
+      step(layout, layout.with_slots(offsets), source, reach.region, found[task]);
     });
     for (const Found& some : found) {
       for (const Interval interval : some.children) enter(interval);
@@ -124,23 +202,19 @@ IntervalSet reach_in_layout(const Layout& layout, const IntervalSet& roots,
 }
 
 Reach check_ancestors(const Layout& layout, const IntervalSet& parts) {
-  std::priority_queue<Index> waiting;
-  for (const Interval part : parts.list())
-    layout.for_each_piece(part, [&](const Piece& piece) { waiting.push(piece.block); });
-
-  // A block comes after the one that holds its slot.
-  std::vector<std::pair<Index, Site>> upwards;
-  while (!waiting.empty() && waiting.top() != 0) {
-    const Index block = waiting.top();
-    waiting.pop();
-    if (!upwards.empty() && upwards.back().first == block) continue;
-    waiting.push(upwards.emplace_back(block, layout.site_of(block)).second.parent);
-  }
+  std::vector<Index> marked;
+  for (const Interval part : parts)
+    layout.for_each_piece(part, [&](const Piece& piece) {
+      if (piece.block != 0) marked.push_back(piece.block);
+    });
+  const std::vector<Holding> upwards = list_ancestors(layout, std::move(marked));
 
   Reach stale;
   for (auto at = upwards.rbegin(); at != upwards.rend(); ++at) {
     const auto& [block, site] = *at;
-    if (!stale.region.intersects(layout.extent(site.parent))) {
+    if (constexpr int lookahead = 16; upwards.rend() - at > lookahead)
+      __builtin_prefetch(layout.element_of(at[lookahead].site) + at[lookahead].site.slot->offset());
+    if (stale.region.empty() || !stale.region.intersects(layout.extent(site.parent))) {
       if (is_unchanged(layout.blocks[site.edge], read_slot(layout, site))) continue;
       stale.changed.push_back(site);
     }

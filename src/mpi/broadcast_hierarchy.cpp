@@ -33,9 +33,8 @@ std::size_t fingerprint(const Schema& schema) {
 
 /// Sets the bit of each word at `offsets` that points into the hierarchy.
 void find_pointers(const Layout& layout, Interval offsets, std::uint64_t* is_pointer) {
-  if (!layout.has_slots_in(offsets)) return;
-  layout.for_each_piece(offsets, [&](const Piece& piece) {
-    layout.for_each_site(piece, [&](const Site& site) {
+  layout.for_each_piece(layout.with_slots(offsets), [&](const Piece& piece) {
+    piece.for_each_site([&](const Site& site) {
       const Form form = site.slot->form;
       const void* const target = layout.blocks[site.edge].host;
       if (!target) return;

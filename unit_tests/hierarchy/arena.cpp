@@ -51,6 +51,7 @@ void refine(DeviceObject<Mesh>& mesh, int cells) {
 }
 
 KERNEL_TEST(Arena, ManyThreadsFillAnObjectThatThenComesToTheHost) {
+  const WithoutPool without_pool;
   const auto before = live_bytes("theca::arena");
   std::shared_ptr<const Mesh> host;
   {

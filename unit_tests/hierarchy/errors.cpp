@@ -5,6 +5,7 @@ namespace theca::test::errors {
 
 template <class T>
 testing::AssertionResult refused(T& host, std::initializer_list<std::string_view> phrases) {
+  const WithoutPool without_pool;
   const auto before = live_bytes("theca::mirror");
   auto result = fails_with([&] { const auto mirror = theca::mirror(host); }, phrases);
   if (result && live_bytes("theca::mirror") != before) return testing::AssertionFailure() << "leak";

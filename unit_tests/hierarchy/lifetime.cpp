@@ -20,13 +20,12 @@ std::size_t process_bytes() {
 
 TEST(Lifetime, MemoryIsFlatOverManyCycles) {
   const int cycles = std::getenv("THECA_LARGE_TESTS") ? 100'000 : 1000;
-  const auto before = live_bytes("theca::mirror");
+  std::int64_t in_views = 0;
   [[maybe_unused]] std::size_t settled = 0;
   for (int i = 0; i < cycles; ++i) {
-    if (i == cycles / 10) settled = process_bytes();
+    if (i == cycles / 10) settled = process_bytes(), in_views = live_bytes();
     Cube host{{{1, 2}, {3}}, {{i}}};
     auto mirror = theca::mirror(host);
-    ASSERT_GT(live_bytes("theca::mirror"), before);
     host[0][1].resize(i % 8 == 0 ? 5000 : 3);
     mirror.modify_host(host[0][1]);
     mirror.sync_device();
@@ -35,7 +34,7 @@ TEST(Lifetime, MemoryIsFlatOverManyCycles) {
     mirror.sync_host();
     ASSERT_EQ(host[1][0][0], i);
   }
-  EXPECT_EQ(live_bytes("theca::mirror"), before);
+  EXPECT_EQ(live_bytes(), in_views);
 #ifndef __SANITIZE_ADDRESS__  // which holds on to what is freed
   RecordProperty("bytes_grown", std::to_string(process_bytes() - settled));
   EXPECT_LE(process_bytes(), settled + (1 << 20));
@@ -43,6 +42,7 @@ TEST(Lifetime, MemoryIsFlatOverManyCycles) {
 }
 
 TEST(Lifetime, TheDeviceHalfIsOneOrTwoAllocations) {
+  const WithoutPool without_pool;
   using Labels = std::vector<std::string>;
   for (const auto& [rows, labels] : {std::pair{50, Labels{"theca::mirror"}},
                                      {50'000, Labels{"theca::mirror", "theca::mirror_root"}}}) {
@@ -54,7 +54,19 @@ TEST(Lifetime, TheDeviceHalfIsOneOrTwoAllocations) {
   }
 }
 
+TEST(Lifetime, ASmallMirrorTakesTheMemoryOfAnEarlierOne) {
+  if (pool_limit() == 0) GTEST_SKIP() << "the pool is off";
+  Pair host{{1, 2}, {3}, 0};
+  static_cast<void>(theca::mirror(host));
+  host.a[0] = 5;
+  const Activity activity;
+  const auto mirror = theca::mirror(host);
+  EXPECT_TRUE(activity.allocations.empty());
+  EXPECT_EQ(device_sum(mirror.view_device()), 10);
+}
+
 TEST(Lifetime, CopiesShareAndAHandleOutlivesThem) {
+  const WithoutPool without_pool;
   const auto before = live_bytes("theca::mirror");
   Handle<const Pair> device;
   {

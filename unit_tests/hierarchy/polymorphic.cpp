@@ -34,6 +34,50 @@ KERNEL_TEST(Polymorphic, SyncsKeepTheHostsVtablesAndFollowANewType) {
   EXPECT_EQ(area_elsewhere(scene, 1), 9);
 }
 
+struct Rule {
+  virtual ~Rule() = default;
+  KOKKOS_FUNCTION virtual double whole(int n) const { return n; }
+  KOKKOS_FUNCTION virtual double at(double) const { return 1; }
+  KOKKOS_FUNCTION virtual double at(const Pair& pair, int& calls) const noexcept {
+    return ++calls + pair.scalar;
+  }
+  KOKKOS_FUNCTION virtual double at(double) { return 2; }
+  THECA_MEMBERS();
+};
+
+/// It has overloads that a call through a Rule never reaches.
+struct Wider : Rule {
+  using Rule::at;
+  KOKKOS_FUNCTION double whole(int n) const override { return 10 * n; }
+  KOKKOS_FUNCTION double whole(double) const { return -1; }
+  KOKKOS_FUNCTION double whole(int) { return -2; }
+  KOKKOS_FUNCTION double at(double) const override { return 3; }
+  KOKKOS_FUNCTION double at(Pair&, int&) const { return -3; }
+  THECA_MEMBERS();
+};
+
+THECA_DERIVED(Rule, Rule, Wider);
+
+struct Ruled {
+  std::unique_ptr<Rule> rule = std::make_unique<Wider>();
+  Pair pair{{}, {}, 5};
+  THECA_MEMBERS(rule, pair);
+};
+
+KERNEL_TEST(Polymorphic, ACallReachesWhatTheVirtualCallWould) {
+  Ruled host;
+  const auto device = theca::mirror(host).modify_device();
+  EXPECT_EQ(kernel_value(KOKKOS_LAMBDA { return THECA_CALL(*get(device->rule), whole, 2.5); }), 20);
+  EXPECT_EQ(kernel_value(KOKKOS_LAMBDA { return THECA_CALL(*get(device->rule), at, 1.0); }), 2);
+  EXPECT_EQ(THECA_CALL(std::as_const(*host.rule), at, 1.0), 3);
+  const auto call_twice = KOKKOS_LAMBDA {
+    int calls = 0;
+    THECA_CALL(*get(device->rule), at, device->pair, calls);
+    return THECA_CALL(*get(device->rule), at, device->pair, calls);
+  };
+  EXPECT_EQ(kernel_value(call_twice), 7);
+}
+
 struct Unlisted : Rectangle {
   using Rectangle::Rectangle;
 };

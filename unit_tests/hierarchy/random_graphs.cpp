@@ -62,6 +62,7 @@ class Trial {
       for (int edits = below(4); edits > 0; --edits) edit_on_host();
       sync_device();
       ASSERT_EQ(device_checksum(old_handle), checksum(*root_)) << "step " << step;
+      ASSERT_NO_FATAL_FAILURE(check_a_view(old_handle)) << "step " << step;
       if (below(3) != 0) continue;
       mirror_.sync_host();
       for (const auto& [node, tally] : tallies_) ASSERT_EQ(node->tally, tally) << "step " << step;
@@ -120,6 +121,16 @@ class Trial {
     ++tallies_[node];
   }
 
+  /// A View that was taken in any earlier step still shows its array.
+  void check_a_view(const Handle<const Node>& handle) {
+    int level = below(3);
+    Path path{};
+    const std::shared_ptr<Node> node = pick(level, path);
+    if (!takes_views_ || node->values.empty()) return;
+    const auto& view = views_.try_emplace(node, handle.array(node->values)).first->second;
+    ASSERT_EQ(to_vector(view), node->values);
+  }
+
   /// Marks a part, after bringing back the device's changes if it reaches any.
   template <class Part>
   void mark(const Part& part) {
@@ -145,6 +156,7 @@ class Trial {
       mark(node->window);
       mark(node->window_size);
       refill(*node);
+      views_.erase(node);
       sync_device();
     } else if (edit == 2) {
       mark(node->owned);
@@ -173,10 +185,12 @@ class Trial {
   bool checking_ = *std::getenv("THECA_CHECK") == '1';
   std::mt19937 random_;
   bool use_windows_ = random_() % 2 == 0;
+  bool takes_views_ = random_() % 2 == 0;
   std::shared_ptr<Node> root_;
   Mirror<Node> mirror_;
   std::map<std::shared_ptr<Node>, unsigned> tallies_;
   std::map<std::shared_ptr<Node>, Handle<Node>> kept_;
+  std::map<std::shared_ptr<Node>, Kokkos::View<const unsigned*>> views_;
 };
 
 TEST(RandomGraphs, BothSidesAgreeWithAModel) {

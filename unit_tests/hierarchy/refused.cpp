@@ -90,6 +90,28 @@ struct ForgetsItsBase : Rows {
 void refused() { mirror_one<ForgetsItsBase>(); }
 #endif
 
+#if defined(REFUSE_HIDDEN_FUNCTION) || defined(REFUSE_DEFAULT_ARGUMENT) || \
+    defined(REFUSE_INEXACT_OVERLOAD)
+struct Law {
+  virtual ~Law() = default;
+  virtual double at(double x, double scale = 1) const { return x * scale; }
+  virtual double near(int) const { return 1; }
+  virtual double near(double) const { return 2; }
+};
+struct Hider : Law {
+  double at(float) const { return 3; }
+};
+THECA_DERIVED(Law, Law, Hider);
+#endif
+
+#if defined(REFUSE_HIDDEN_FUNCTION)
+double refused(const Law& law) { return THECA_CALL(law, at, 1.0F, 1); }
+#elif defined(REFUSE_DEFAULT_ARGUMENT)
+double refused(const Law& law) { return THECA_CALL(law, at, 1.0); }
+#elif defined(REFUSE_INEXACT_OVERLOAD)
+double refused(const Law& law) { return THECA_CALL(law, near, 1.0F); }
+#endif
+
 #ifdef REFUSE_DEBUG_VECTOR
 void refused() { mirror_one<Rows>(); }
 #endif

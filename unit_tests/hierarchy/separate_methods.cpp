@@ -9,7 +9,7 @@ KOKKOS_FUNCTION double Polynomial::at(double x) const {
 }
 
 KOKKOS_FUNCTION double Material::conductivity(double temperature) const {
-  return THECA_CALL(*get(law_), at(temperature));
+  return THECA_CALL(*get(law_), at, temperature);
 }
 
 }  // namespace theca::test::separate

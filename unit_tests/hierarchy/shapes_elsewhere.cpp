@@ -8,7 +8,7 @@ double area_elsewhere(const Handle<const Scene>& scene, int index) {
       "test::area", 1,
       KOKKOS_LAMBDA(int, double& sum) {
         const Shape* shape = index < 0 ? scene->chosen : get(span(scene->owned)[index]);
-        sum += THECA_CALL(*shape, area());
+        sum += THECA_CALL(*shape, area);
       },
       area);
   return area;

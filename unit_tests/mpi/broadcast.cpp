@@ -39,7 +39,7 @@ KERNEL_TEST(Broadcast, SharingLinksAndDynamicTypesSurvive) {
   const auto sum = KOKKOS_LAMBDA {
     const auto all = span(graph->self->shapes);
     if (get(all[0]) != get(all[3]) || get(all[2])) return -1.0;
-    return THECA_CALL(*get(all[0]), area()) + THECA_CALL(*get(all[1]), area()) +
+    return THECA_CALL(*get(all[0]), area) + THECA_CALL(*get(all[1]), area) +
            sum_of(*get(graph->window));
   };
   EXPECT_EQ(kernel_value(sum), 30);

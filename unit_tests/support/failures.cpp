@@ -2,7 +2,6 @@
 
 #include <theca/core/error.hpp>
 #include <theca/core/kokkos.hpp>
-#include <theca/core/pool.hpp>
 
 #include <atomic>
 #include <cstdint>
@@ -46,11 +45,7 @@ SpareAllocations::~SpareAllocations() { --sparing; }
 testing::AssertionResult survives_failed_allocations(const std::function<void()>& attempt,
                                                      const std::function<void()>& check) {
   // Arrays from the pool would neither fail nor show as leaks.
-  const struct Restore {
-    std::size_t limit = pool_limit();
-    ~Restore() { set_pool_limit(limit); }
-  } restore;
-  set_pool_limit(0);
+  const WithoutPool without_pool;
   for (std::int64_t n = 1;; ++n) {
     SCOPED_TRACE(detail::text("allocation ", n, " failed"));
     const std::int64_t before = bytes_outside_pools();

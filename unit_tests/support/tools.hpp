@@ -1,6 +1,9 @@
 #pragma once
 // Watches Kokkos through its Tools interface.
 
+#include <theca/core/pool.hpp>
+
+#include <cstddef>
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -24,5 +27,17 @@ void watch_allocations();
 
 /// Bytes in live allocations whose label starts with `prefix`.
 std::int64_t live_bytes(const std::string& prefix = "theca::");
+
+/// Turns the pool off while it lives, so that each array is an allocation with its own label.
+class WithoutPool {
+ public:
+  WithoutPool() { set_pool_limit(0); }
+  WithoutPool(const WithoutPool&) = delete;
+  WithoutPool& operator=(const WithoutPool&) = delete;
+  ~WithoutPool() { set_pool_limit(limit_); }
+
+ private:
+  std::size_t limit_ = pool_limit();
+};
 
 }  // namespace theca::test

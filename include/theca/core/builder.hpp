@@ -56,8 +56,7 @@ struct Builder {
   template <class T>
   Array<T> array(const char* label, std::size_t size, Use use = Use::anywhere) const {
     if (workspace) return workspace->cache_.take<T, Device>(exec, label, size, use);
-    if (!is_pooled<T>(size)) return Array<T>(exec, label, size);
-    return PoolLock()->take<T, Device>(exec, "theca::pool::array", size, use);
+    return take_array<T, Device>(exec, label, size, use);
   }
 
   /// The same, for an array that only `exec` ever touches. Its reuse waits for nothing.

@@ -79,7 +79,9 @@ inline void fence_all([[maybe_unused]] const std::string& label) {
 /// Shows its lifetime as a region in Kokkos Tools.
 class ToolsRegion {
  public:
-  explicit ToolsRegion(const std::string& name) { Kokkos::Profiling::pushRegion(name); }
+  explicit ToolsRegion(const char* name) {
+    if (Kokkos::Tools::profileLibraryLoaded()) Kokkos::Profiling::pushRegion(name);
+  }
   ToolsRegion(const ToolsRegion&) = delete;
   ToolsRegion& operator=(const ToolsRegion&) = delete;
   ~ToolsRegion() { Kokkos::Profiling::popRegion(); }

@@ -33,5 +33,13 @@ class PoolLock {
   std::scoped_lock<std::mutex> lock_;
 };
 
+/// An uninitialized array: from the pool if it is small, else a new one with the label.
+template <class T, KokkosDevice Device, class Label>
+DualArray<T, Device> take_array(const typename Device::execution_space& exec, const Label& label,
+                                std::size_t size, Use use) {
+  if (!is_pooled<T>(size)) return {exec, label, size};
+  return PoolLock()->take<T, Device>(exec, "theca::pool::array", size, use);
+}
+
 }  // namespace detail
 }  // namespace theca

@@ -15,12 +15,13 @@ namespace theca::detail {
 struct Whole {
   bool included = false;
   bool empty() const { return !included; }
+  void clear() { included = false; }
   void insert(Whole other) { included |= other.included; }
 };
 
 /// What each half of a mirror, container or DeviceObject has changed since the other was synced.
 /// A part has changed if it was marked, or if a kernel has taken a writable handle to it. `Parts`
-/// is a set, with `empty()` and `insert(parts)`.
+/// is a set, with `empty()`, `clear()` and `insert(parts)`.
 template <class Parts>
 class SyncState {
  public:
@@ -70,7 +71,7 @@ class SyncState {
     Half& changes = half(side);
     std::erase_if(changes.writers, [](const auto& writer) { return !has_holders(writer.first); });
     for (const auto& [loan, parts] : changes.writers) loan->copied = false;
-    changes.marked = changes.launched = changes.unseen = {};
+    for (Parts* parts : {&changes.marked, &changes.launched, &changes.unseen}) parts->clear();
   }
 
   /// Forgets all changes, and has `other` watch the living handles from now on.

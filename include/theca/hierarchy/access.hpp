@@ -21,6 +21,20 @@ KOKKOS_FUNCTION T* stored_pointer(const Object& object, int index = 0) {
   return reinterpret_cast<T* const*>(&object)[index];
 }
 
+/// Tells the compiler that a pointer leads into a GPU's main memory. It then need not order the
+/// loads with stores to shared memory, such as those to a reduction's value.
+template <class T>
+KOKKOS_FUNCTION T* as_global(T* pointer) {
+#if THECA_GPU_PASS
+  // Saying so with __builtin_assume crashes nvcc 13.0 on some nested vectors.
+  std::size_t global;
+  asm("cvta.to.global.u64 %0, %1;" : "=l"(global) : "l"(pointer));
+  return static_cast<T*>(__cvta_global_to_generic(global));
+#else
+  return pointer;
+#endif
+}
+
 template <class T, class Allocator>
 KOKKOS_FUNCTION constexpr bool require_readable_vector() {
   static_assert(!std::is_same_v<T, bool>,
@@ -47,16 +61,9 @@ KOKKOS_FUNCTION constexpr bool require_readable_unique_ptr() {
 template <class T, class Allocator>
 KOKKOS_FUNCTION Span<T> span(std::vector<T, Allocator>& vector) {
   static_assert(detail::require_readable_vector<T, Allocator>());
-  T* first = detail::stored_pointer<T>(vector, 0);
+  T* const first = detail::stored_pointer<T>(vector, 0);
   const auto size = static_cast<std::size_t>(detail::stored_pointer<T>(vector, 1) - first);
-#if THECA_GPU_PASS
-  // A global address has quicker loads than a generic one. Saying so with __builtin_assume crashes
-  // nvcc 13.0 on some nested vectors.
-  std::size_t global;
-  asm("cvta.to.global.u64 %0, %1;" : "=l"(global) : "l"(first));
-  first = static_cast<T*>(__cvta_global_to_generic(global));
-#endif
-  return {first, size};
+  return {detail::as_global(first), size};
 }
 
 template <class T, class Allocator>
@@ -81,7 +88,7 @@ KOKKOS_FUNCTION Span<const T> span(const std::array<T, size>& array) {
 template <class T, class Deleter>
 KOKKOS_FUNCTION std::remove_extent_t<T>* get(std::unique_ptr<T, Deleter>& pointer) {
   static_assert(detail::require_readable_unique_ptr<T, Deleter>());
-  return detail::stored_pointer<std::remove_extent_t<T>>(pointer);
+  return detail::as_global(detail::stored_pointer<std::remove_extent_t<T>>(pointer));
 }
 
 template <class T, class Deleter>
@@ -91,7 +98,7 @@ KOKKOS_FUNCTION const std::remove_extent_t<T>* get(const std::unique_ptr<T, Dele
 
 template <class T>
 KOKKOS_FUNCTION std::remove_extent_t<T>* get(std::shared_ptr<T>& pointer) {
-  return detail::stored_pointer<std::remove_extent_t<T>>(pointer);
+  return detail::as_global(detail::stored_pointer<std::remove_extent_t<T>>(pointer));
 }
 
 template <class T>

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <theca/core/error.hpp>
+#include <theca/core/host_tasks.hpp>
 #include <theca/core/kokkos.hpp>
 #include <theca/hierarchy/arena.hpp>
 #include <theca/hierarchy/describe.hpp>
@@ -111,8 +112,12 @@ class DeviceObject {
  private:
   template <class... Args>
   void construct(const execution_space& exec, const Args&... args) {
-    Kokkos::parallel_for("theca::construct", Kokkos::RangePolicy<execution_space>(exec, 0, 1),
-                         detail::Construct<T, Args...>{state().place_for_root(), args...});
+    const detail::Construct<T, Args...> kernel{state().place_for_root(), args...};
+    if constexpr (detail::host_accessible<Device>)
+      detail::run_here("theca::construct", exec, [&] { kernel(0); });
+    else
+      Kokkos::parallel_for("theca::construct", Kokkos::RangePolicy<execution_space>(exec, 0, 1),
+                           kernel);
   }
 
   detail::ArenaState& state() const {

@@ -4,7 +4,7 @@
 #include <theca/core/kokkos.hpp>
 #include <theca/core/lease.hpp>
 #include <theca/hierarchy/mirror_state.hpp>
-#include <theca/hierarchy/polymorphic.hpp>
+#include <theca/hierarchy/virtual_call.hpp>
 
 #include <cstddef>
 #include <type_traits>
@@ -66,7 +66,7 @@ class Handle {
   KOKKOS_FUNCTION explicit operator bool() const { return object_ != nullptr; }
 
   /// The device half of host `elements`, as an unmanaged View. It is valid while this handle
-  /// lives, until a sync changes a pointer or length in the hierarchy. A writable handle marks it.
+  /// lives, until that array is resized or replaced. A writable handle marks it.
   template <detail::Contiguous Elements>
   auto array(const Elements& elements) const& {
     return Kokkos::View<Element<Elements>*, Device, detail::Unmanaged>(locate(elements),

@@ -21,15 +21,6 @@
   }                                                                                                \
   static_assert(true)
 
-/// Calls a virtual function without a vtable, on the host or in a kernel of any source file.
-///
-///     area += THECA_CALL(*shape, area());
-#define THECA_CALL(object, ...)                                                     \
-  ::theca::visit(object, [&](auto& theca_exact) -> decltype(auto) {                 \
-    using ThecaExact [[maybe_unused]] = std::remove_cvref_t<decltype(theca_exact)>; \
-    return theca_exact.ThecaExact::__VA_ARGS__;                                     \
-  })
-
 namespace theca {
 namespace detail {
 
@@ -73,18 +64,31 @@ KOKKOS_FUNCTION bool has_type(const T& object) {
 }
 
 THECA_TAKES_HOST_CALLABLES
-template <class T, class F, class Root, class First, class... Rest>
-KOKKOS_FUNCTION decltype(auto) dispatch(T& object, F& f, Family<Root, First, Rest...>) {
+template <class T, class F, class Root, class First, class... Rest, class... Args>
+KOKKOS_FUNCTION decltype(auto) dispatch(T& object, F& f, Family<Root, First, Rest...>,
+                                        Args&&... args) {
   if constexpr (!std::is_base_of_v<T, First>) {
-    return dispatch(object, f, Family<Root, Rest...>{});
+    return dispatch(object, f, Family<Root, Rest...>{}, static_cast<Args&&>(args)...);
   } else {
     if constexpr ((std::is_base_of_v<T, Rest> || ...)) {
-      if (!has_type<First>(object)) return dispatch(object, f, Family<Root, Rest...>{});
+      if (!has_type<First>(object))
+        return dispatch(object, f, Family<Root, Rest...>{}, static_cast<Args&&>(args)...);
     } else if (!has_type<First>(object)) {
       Kokkos::abort("theca: visit met a type that THECA_DERIVED does not list.");
     }
-    return f(static_cast<ConstLike<First, T>&>(object));
+    return f(static_cast<ConstLike<First, T>&>(object), static_cast<Args&&>(args)...);
   }
+}
+
+template <class T>
+KOKKOS_FUNCTION constexpr bool require_family() {
+  static_assert(std::is_polymorphic_v<T>,
+                "theca: THECA_CALL and visit take a polymorphic object, not a pointer to it. Write "
+                "*p, or *theca::get(p) for a smart pointer.");
+  static_assert(InFamily<T>,
+                "theca: THECA_CALL and visit need the list of the object's types before them: "
+                "THECA_DERIVED(Base, Derived1, Derived2).");
+  return true;
 }
 
 }  // namespace detail
@@ -95,12 +99,7 @@ KOKKOS_FUNCTION decltype(auto) dispatch(T& object, F& f, Family<Root, First, Res
 ///     width = theca::visit(*shape, [](const auto& exact) { return exact.width; });
 template <class T, class F>
 KOKKOS_FUNCTION decltype(auto) visit(T& object, F&& f) {
-  static_assert(std::is_polymorphic_v<T>,
-                "theca: THECA_CALL and visit take a polymorphic object, not a pointer to it. Write "
-                "*p, or *theca::get(p) for a smart pointer.");
-  static_assert(detail::InFamily<T>,
-                "theca: THECA_CALL and visit need the list of the object's types before them: "
-                "THECA_DERIVED(Base, Derived1, Derived2).");
+  static_assert(detail::require_family<T>());
   return detail::dispatch(object, f, detail::FamilyOf<T>{});
 }
 

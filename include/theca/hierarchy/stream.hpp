@@ -5,7 +5,6 @@
 #include <cstddef>
 #include <memory>
 #include <span>
-#include <string>
 #include <typeinfo>
 
 namespace theca::detail {
@@ -30,11 +29,10 @@ class Stream {
   /// The instance, if its type is `exec`; otherwise null.
   virtual const void* instance(const std::type_info& exec) const = 0;
 
-  /// Storage in a Kokkos::View, which is freed once no kernel is running.
-  virtual std::shared_ptr<std::byte> allocate(const std::string& label, std::size_t bytes) = 0;
+  /// Storage in a Kokkos::View, which is freed, or returns to the pool, once no kernel is running.
+  virtual std::shared_ptr<std::byte> allocate(const char* label, std::size_t bytes) = 0;
   /// The same in host memory that kernels can reach.
-  virtual std::shared_ptr<std::byte> allocate_pinned(const std::string& label,
-                                                     std::size_t bytes) = 0;
+  virtual std::shared_ptr<std::byte> allocate_pinned(const char* label, std::size_t bytes) = 0;
 
   /// Starts to fill device memory with zeros.
   virtual void zero(std::byte* memory, std::size_t bytes) = 0;

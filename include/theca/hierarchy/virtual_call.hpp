@@ -1,0 +1,121 @@
+#pragma once
+// A virtual call without a vtable. It calls what the virtual call would, or does not compile.
+
+#include <theca/core/kokkos.hpp>
+#include <theca/hierarchy/polymorphic.hpp>
+
+#include <cstddef>
+#include <type_traits>
+
+/// Calls a virtual function on the host or in a kernel of any source file. It takes every argument,
+/// those with defaults too.
+///
+///     area += THECA_CALL(*shape, area);
+///     density = THECA_CALL(*law, at, pressure, temperature);
+#define THECA_CALL(object, name, ...)                                                          \
+  ::theca::detail::call_virtual(                                                               \
+      object,                                                                                  \
+      [](auto* theca_class, auto theca_match)                                                  \
+          -> decltype(theca_match(&std::remove_pointer_t<decltype(theca_class)>::name)) {      \
+        return {};                                                                             \
+      },                                                                                       \
+      [](auto& theca_exact, auto&&... theca_args) -> decltype(auto) {                          \
+        using ThecaExact [[maybe_unused]] = std::remove_cvref_t<decltype(theca_exact)>;        \
+        return theca_exact.ThecaExact::name(static_cast<decltype(theca_args)>(theca_args)...); \
+      } __VA_OPT__(, ) __VA_ARGS__)
+
+namespace theca::detail {
+
+/// A member function's type. Its call operator picks the overload that has these parameters.
+template <bool is_const, class... Params>
+struct Signature {
+  template <class Result, class Class>
+  Signature operator()(Result (Class::*)(Params...)) const
+    requires(!is_const);
+  template <class Result, class Class>
+  Signature operator()(Result (Class::*)(Params...) const) const
+    requires is_const;
+
+  template <class Param>
+  using With = Signature<is_const, Params..., Param>;
+};
+
+template <class Result, class Class, class... Params>
+Signature<false, Params...> signature_of(Result (Class::*)(Params...));
+template <class Result, class Class, class... Params>
+Signature<true, Params...> signature_of(Result (Class::*)(Params...) const);
+
+/// Takes a member function that has no overloads.
+struct AnySignature {
+  template <class Function>
+  auto operator()(Function function) const -> decltype(signature_of(function));
+};
+
+/// What `match` makes of the function that `Name` finds in a class, or void.
+template <class Name, class Class, class Match>
+struct Matched {
+  using Type = void;
+};
+template <class Name, class Class, class Match>
+  requires std::is_invocable_v<Name, Class*, Match>
+struct Matched<Name, Class, Match> {
+  using Type = std::invoke_result_t<Name, Class*, Match>;
+};
+
+template <class First, class Second>
+using FirstFound = std::conditional_t<std::is_void_v<First>, Second, First>;
+
+/// The overload that takes the arguments with no conversion, or void.
+template <class Name, class Class, class Known, class... Args>
+struct ExactOverload : Matched<Name, Class, Known> {};
+template <class Name, class Class, class Known, class Arg, class... Rest>
+struct ExactOverload<Name, Class, Known, Arg, Rest...> {
+  template <class Param>
+  using Taking =
+      typename ExactOverload<Name, Class, typename Known::template With<Param>, Rest...>::Type;
+  using Type =
+      FirstFound<Taking<Arg&&>,
+                 FirstFound<Taking<std::decay_t<Arg>>, Taking<const std::remove_cvref_t<Arg>&>>>;
+};
+
+template <class Name, bool is_const, class... Params, class Root, class... Types, class T,
+          class Call>
+KOKKOS_FUNCTION decltype(auto) call_override(Signature<is_const, Params...>,
+                                             Family<Root, Types...> family, T& object,
+                                             const Call& call,
+                                             std::type_identity_t<Params>... args) {
+  using Wanted = Signature<is_const, Params...>;
+  static_assert(
+      ((!std::is_base_of_v<T, Types> || std::is_invocable_v<Name, Types*, Wanted>)&&...),
+      "theca: a class in THECA_DERIVED hides this function behind another of its name, or does not "
+      "make it public. Add a public `using Base::name;` or override to that class.");
+  using Object = std::conditional_t<is_const, const T, T>;
+  return dispatch(static_cast<Object&>(object), call, family, static_cast<Params&&>(args)...);
+}
+
+template <bool is_const, class... Params>
+KOKKOS_FUNCTION constexpr std::size_t count_parameters(Signature<is_const, Params...>) {
+  return sizeof...(Params);
+}
+
+/// `Name` finds the function in a class, and `call` calls that of an exact type.
+template <class T, class Name, class Call, class... Args>
+KOKKOS_FUNCTION decltype(auto) call_virtual(T& object, const Name&, const Call& call,
+                                            Args&&... args) {
+  static_assert(require_family<T>());
+  using Class = std::remove_const_t<T>;
+  using Changing =
+      typename ExactOverload<Name, Class, Signature<std::is_const_v<T>>, Args...>::Type;
+  using Reading = typename ExactOverload<Name, Class, Signature<true>, Args...>::Type;
+  using Found =
+      FirstFound<typename Matched<Name, Class, AnySignature>::Type, FirstFound<Changing, Reading>>;
+  static_assert(!std::is_void_v<Found>,
+                "theca: THECA_CALL(object, name, args...) found no such function. If it has "
+                "overloads, give every argument, in exactly the type of its parameter.");
+  static_assert(count_parameters(Found()) == sizeof...(Args),
+                "theca: THECA_CALL(object, name, args...) takes every argument of the function, "
+                "those with defaults too.");
+  return call_override<Name>(Found(), FamilyOf<T>(), object, call, static_cast<Args&&>(args)...);
+}
+
+}  // namespace theca::detail

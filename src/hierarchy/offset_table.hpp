@@ -1,0 +1,47 @@
+#pragma once
+
+#include <theca/core/bisect.hpp>
+
+#include <bit>
+#include <cstddef>
+
+#include "core/threads.hpp"
+#include "hierarchy/block.hpp"
+#include "hierarchy/buffer.hpp"
+
+namespace theca::detail {
+
+/// The block at each of some evenly spaced offsets, which leaves only a few to search.
+class OffsetTable {
+ public:
+  bool empty() const { return starts_.size() == 0; }
+
+  void build(const Buffer<Block>& blocks, Offset end) {
+    constexpr Offset blocks_an_entry = 4;
+    shift_ = std::bit_width(blocks_an_entry * end / blocks.size() / 2);
+    Buffer<Index> starts;
+    starts.resize(((end - 1) >> shift_) + 1);
+    for_each_stretch(0, starts.size(), 4096, [&](auto, std::size_t first, std::size_t last) {
+      Index block = block_at(blocks, first << shift_);
+      for (std::size_t i = first; i < last; ++i) {
+        while (block + 1 < blocks.size() && blocks[block + 1].offset <= i << shift_) ++block;
+        starts[i] = block;
+      }
+    });
+    starts_ = std::move(starts);
+  }
+
+  /// The last block that starts at or before `offset`. Blocks may have been added since `build`.
+  Index block_at(const Buffer<Block>& blocks, Offset offset) const {
+    const std::size_t entry = offset >> shift_;
+    const Index first = empty() ? 0 : starts_[std::min(entry, starts_.size() - 1)];
+    const Index last = entry + 1 < starts_.size() ? starts_[entry + 1] + 1 : blocks.size();
+    return bisect(first + 1, last, [&](Index i) { return blocks[i].offset <= offset; }) - 1;
+  }
+
+ private:
+  Buffer<Index> starts_;
+  int shift_ = 0;
+};
+
+}  // namespace theca::detail
