@@ -2,10 +2,8 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <cstdlib>
 #include <cstring>
 #include <memory>
-#include <new>
 #include <type_traits>
 
 #include "core/align.hpp"
@@ -20,7 +18,7 @@ template <class T>
 class Buffer {
  public:
   std::size_t size() const { return size_; }
-  T* begin() const { return data_.get(); }
+  T* begin() const { return data_; }
   T* end() const { return begin() + size_; }
   T& operator[](std::size_t i) const { return begin()[i]; }
 
@@ -33,27 +31,23 @@ class Buffer {
   void reserve(std::size_t capacity) {
     if (capacity <= capacity_) return;
     capacity = std::max(capacity, capacity_ + capacity_ / 2);
-    const std::size_t alignment =
-        capacity * sizeof(T) >= huge_page ? huge_page : alignof(std::max_align_t);
+    const std::size_t alignment = capacity * sizeof(T) >= huge_page ? huge_page : 64;
     const std::size_t bytes = align_up(capacity * sizeof(T), alignment);
-    auto* const memory = static_cast<std::byte*>(std::aligned_alloc(alignment, bytes));
-    if (!memory) throw std::bad_alloc();
-    Memory grown(reinterpret_cast<T*>(memory));
-    fault_in(memory, memory + bytes);
-    for_each_stretch(0, size_, (256 << 10) / sizeof(T), [&](auto, auto first, auto last) {
-      std::memcpy(grown.get() + first, begin() + first, (last - first) * sizeof(T));
+    // malloc gives a freed block out again, with its pages, where aligned_alloc maps new ones.
+    auto memory = std::make_unique_for_overwrite<std::byte[]>(bytes + alignment);
+    std::byte* const first = align_up(memory.get(), alignment);
+    fault_in(first, first + bytes);
+    for_each_stretch(0, size_ * sizeof(T), 256 << 10, [&](auto, auto from, auto to) {
+      std::memcpy(first + from, reinterpret_cast<const std::byte*>(data_) + from, to - from);
     });
-    data_ = std::move(grown);
+    memory_ = std::move(memory);
+    data_ = reinterpret_cast<T*>(first);
     capacity_ = bytes / sizeof(T);
   }
 
  private:
-  struct Free {
-    void operator()(T* memory) const { std::free(memory); }
-  };
-  using Memory = std::unique_ptr<T, Free>;
-
-  Memory data_;
+  std::unique_ptr<std::byte[]> memory_;
+  T* data_ = nullptr;
   std::size_t size_ = 0, capacity_ = 0;
 };
 

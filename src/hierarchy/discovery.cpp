@@ -26,7 +26,7 @@ void Discovery::add_detached(std::span<const Block> seeds) {
   Buffer<Block>& blocks = layout_.blocks;
   const std::size_t first = blocks.size();
   allotted_ = first + seeds.size();
-  blocks.reserve(std::max<std::size_t>(allotted_, 30));
+  blocks.reserve(std::max<std::size_t>(allotted_, 28));
   std::copy(seeds.begin(), seeds.end(), blocks.begin() + first);
   totals_.resize(ceil_div(seeds.size(), blocks_a_task));
   for_each_stretch(first, allotted_, blocks_a_task,

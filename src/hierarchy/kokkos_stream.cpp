@@ -8,6 +8,8 @@
 #include <cstdint>
 #include <cstring>
 
+#include "core/threads.hpp"
+
 namespace theca::detail {
 
 /// Tells how far an instance has come. The portable form can only wait for all of its work.
@@ -106,12 +108,13 @@ class KokkosStream final : public Stream {
   }
 
   void zero(std::byte* memory, std::size_t bytes) override {
-    constexpr std::size_t most_for_one_thread = 256 << 10;
-    if (host_accessible<Exec> && bytes <= most_for_one_thread)
-      return void(std::memset(memory, 0, bytes));
-    Kokkos::deep_copy(
-        exec_, Kokkos::View<char*, Memory, Unmanaged>(reinterpret_cast<char*>(memory), bytes),
-        char{0});
+    // Kokkos fills a CPU's Views one element at a time.
+    if constexpr (host_accessible<Exec>)
+      for_each_stretch(0, bytes, 128 << 10, [=](auto, auto first, auto last) {
+        std::memset(memory + first, 0, last - first);
+      });
+    else
+      initialize_on_gpu(exec_, memory, bytes);
   }
 
   void copy(Direction direction, const Segment& segment) override {
