@@ -17,6 +17,7 @@ namespace {
 std::vector<std::string> arguments;
 bool any_wrong = false;
 double scale = 1;
+Slowest slowest = nullptr;
 
 /// The full sizes are for an 80 GB card, or a CPU node with 64 GB. Less memory gets less work.
 double scale_that_fits() {
@@ -113,7 +114,8 @@ void Comparison::baseline(const std::string& name, double ms) {
 void Comparison::race(const Call& theca_call, const Call& plain_call, const Call& prepare) {
   const auto timed = [&](const Call& call) {
     prepare();
-    return once_ms(call);
+    slowest(0);
+    return slowest(once_ms(call));
   };
   // The first turn warms up, unless it is so long that it needs no second.
   std::vector<double> plain{timed(plain_call)};
@@ -122,7 +124,7 @@ void Comparison::race(const Call& theca_call, const Call& plain_call, const Call
     own.clear();
     plain.clear();
     const Kokkos::Timer spent;
-    while (own.size() < 3 ? spent.seconds() < 0.3 : own.size() < 201 && spent.seconds() < 0.02) {
+    while (own.size() < 201 && slowest(spent.seconds()) < (own.size() < 3 ? 0.3 : 0.02)) {
       plain.push_back(timed(plain_call));
       own.push_back(timed(theca_call));
     }
@@ -191,7 +193,8 @@ double median_ms(const Call& call, int runs, const Call& prepare) {
   return median(times);
 }
 
-int run(int argc, char** argv, bool reports) {
+int run(int argc, char** argv, bool reports, Slowest slowest_process) {
+  slowest = slowest_process;
   const Kokkos::ScopeGuard kokkos(argc, argv);
   arguments.assign(argv + 1, argv + argc);
   if (!reports)

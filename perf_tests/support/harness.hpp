@@ -56,8 +56,13 @@ bool add(const std::string& name, const std::function<void(Comparison&)>& run);
 bool add_sweep(const std::string& name, const std::function<void(Comparison&, std::size_t)>& run,
                std::size_t largest = 100'000'000);
 
+/// Waits for all processes of a run, and gives the largest of their values.
+using Slowest = double (*)(double);
+
 /// Runs the comparisons that the command line picks, and gives the exit status.
-int run(int argc, char** argv, bool reports = true);
+int run(
+    int argc, char** argv, bool reports = true,
+    Slowest slowest_process = [](double own) { return own; });
 
 /// Milliseconds that one call takes, with the device idle before and after.
 double once_ms(const Call& call);

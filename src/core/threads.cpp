@@ -8,12 +8,9 @@ namespace theca::detail {
 
 // Each thread starts on a run of tasks of its own, so that the same data meets the same core's
 // cache in every call. Then it helps the others with theirs.
-void share_tasks(std::size_t tasks, void (*call)(const void*, std::size_t), const void* f) {
+void share_tasks(std::size_t tasks, void (*call)(const void*, std::size_t), const void* f,
+                 const std::function<void()>& own) {
   const int threads = host_threads();
-  if (threads == 1) {
-    for (std::size_t task = 0; task < tasks; ++task) call(f, task);
-    return;
-  }
   struct alignas(64) Run {
     std::atomic<std::size_t> next;
     std::size_t end;
@@ -27,6 +24,7 @@ void share_tasks(std::size_t tasks, void (*call)(const void*, std::size_t), cons
   std::size_t failed = tasks;
 #pragma omp parallel num_threads(threads)
   for (int i = 0; i < threads; ++i) {
+    if (own && i == 0 && omp_get_thread_num() == 0) own();
     Run& run = runs[(omp_get_thread_num() + i) % threads];
     while (run.next.load(std::memory_order_relaxed) < run.end) {
       const std::size_t task = run.next++;

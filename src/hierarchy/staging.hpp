@@ -8,6 +8,12 @@
 
 namespace theca::detail {
 
+inline Segment segment_for(Direction direction, std::byte* device, std::byte* staged,
+                           Offset bytes) {
+  return direction == Direction::to_device ? Segment{device, staged, bytes}
+                                           : Segment{staged, device, bytes};
+}
+
 /// The use, for one transfer, of the process's pinned pool. The pool is allocated once, since
 /// pinning memory takes longer than copying it, and is freed at Kokkos::finalize.
 class Staging {

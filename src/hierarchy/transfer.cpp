@@ -30,11 +30,6 @@ void pack_streaming(const Work& pack, Interval offsets, std::byte* staged) {
   }
 }
 
-Segment segment_for(Direction direction, std::byte* device, std::byte* staged, Offset bytes) {
-  return direction == Direction::to_device ? Segment{device, staged, bytes}
-                                           : Segment{staged, device, bytes};
-}
-
 /// A transfer through the pinned ring. Threads work on chunks in any order, while the calling
 /// thread keeps the link busy with long runs of them. On the way up the work is a ring ahead of
 /// the copies, and on the way down the copies are a ring ahead of the work.

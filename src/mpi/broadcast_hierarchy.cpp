@@ -4,6 +4,7 @@
 
 #include <cstring>
 #include <functional>
+#include <map>
 #include <optional>
 
 #include "core/pages.hpp"
@@ -12,7 +13,6 @@
 #include "hierarchy/mirror_loan.hpp"
 #include "hierarchy/reading.hpp"
 #include "hierarchy/storage.hpp"
-#include "hierarchy/transfer.hpp"
 
 namespace theca::detail {
 namespace {
@@ -29,6 +29,16 @@ std::size_t fingerprint(const Schema& schema) {
     for (const Slot& slot : type.slots) all += text(slot.path, static_cast<int>(slot.form));
   }
   return std::hash<std::string>()(all);
+}
+
+/// What all ranks must agree on.
+const std::string& call_for(const Schema& schema) {
+  thread_local std::map<const Schema*, std::string> calls;
+  std::string& call = calls[&schema];
+  if (call.empty())
+    call = text("a broadcast of ", Layout(schema).root_name(), " (layout ",
+                fingerprint(schema) % 1'000'000'007, ')');
+  return call;
 }
 
 /// Sets the bit of each word at `offsets` that points into the hierarchy.
@@ -52,28 +62,30 @@ void find_pointers(const Layout& layout, Interval offsets, std::uint64_t* is_poi
   });
 }
 
-/// Uploads the hierarchy, and behind it a bit for each of its words.
-void upload_with_pointer_bits(Stream& stream, const Layout& layout, std::byte* memory,
-                              std::size_t groups) {
-  const Interval data{0, layout.end};
-  const Interval bits = Interval{0, groups * sizeof(std::uint64_t)} + groups * group_bytes;
+/// A bit for each word of the hierarchy.
+Buffer<std::uint64_t> pointer_bits(const Layout& layout, std::size_t groups) {
   Buffer<std::uint64_t> is_pointer;
   is_pointer.resize(groups);
   for_each_stretch(0, groups, 512, [&](auto, std::size_t first, std::size_t last) {
     std::fill(is_pointer.begin() + first, is_pointer.begin() + last, 0);
-    find_pointers(layout, Interval{first * group_bytes, last * group_bytes} & data,
+    find_pointers(layout,
+                  Interval{first * group_bytes, last * group_bytes} & Interval{0, layout.end},
                   is_pointer.begin());
   });
+  return is_pointer;
+}
 
+/// Writes `offsets` of the message for `memory`: the hierarchy, and behind it those bits.
+void fill_message(const Layout& layout, const Buffer<std::uint64_t>& is_pointer, std::byte* memory,
+                  Interval offsets, std::byte* to) {
+  const Offset bits_begin = is_pointer.size() * group_bytes;
   // A vtable pointer means nothing in another process, even on a CPU.
-  const AddressMap addresses{memory, memory + layout.heap_begin, layout.heap_begin};
-  const Image image(layout, addresses, true);
-  transfer(stream, Direction::to_device, addresses, {{data, bits}},
-           [&](Interval offsets, std::byte* bytes) {
-             if (offsets.begin < bits.begin) return image.pack(offsets, bytes);
-             const auto* all = reinterpret_cast<const std::byte*>(is_pointer.begin());
-             std::memcpy(bytes, all + (offsets.begin - bits.begin), offsets.size());
-           });
+  const Image image(layout, {memory, memory + layout.heap_begin, layout.heap_begin}, true);
+  if (offsets.begin < layout.end) image.pack(offsets & Interval{0, layout.end}, to);
+  if (const Interval bits = offsets & Interval{bits_begin, offsets.end}; !bits.empty())
+    std::memcpy(to + (bits.begin - offsets.begin),
+                reinterpret_cast<const std::byte*>(is_pointer.begin()) + (bits.begin - bits_begin),
+                bits.size());
 }
 
 }  // namespace
@@ -87,9 +99,7 @@ ReceivedHierarchy broadcast_hierarchy(const Ranks& ranks, Stream& stream, int ro
     schema = &Schema::of(describe);
     faults = reinterpret_cast<std::uintptr_t>(shared_lookup_recorder().words());
   });
-  ranks.require_same(text("a broadcast of ", Layout(*schema).root_name(), " (layout ",
-                          fingerprint(*schema) % 1'000'000'007, ')'),
-                     root);
+  ranks.require_same(call_for(*schema), root);
 
   std::optional<Layout> layout;
   ranks.together([&] {
@@ -99,17 +109,20 @@ ReceivedHierarchy broadcast_hierarchy(const Ranks& ranks, Stream& stream, int ro
   const std::size_t groups = ranks.sum(sending ? ceil_div(layout->end, group_bytes) : 0);
   const std::size_t bytes = groups * (group_bytes + sizeof(std::uint64_t));
 
+  Buffer<std::uint64_t> is_pointer;
   const auto storage = std::make_shared<Storage>();
   ranks.together([&] {
     storage->root = allocate_aligned(stream, "theca::broadcast", bytes, schema->alignment());
     if (stream.is_host_accessible()) fault_in(storage->root.get(), storage->root.get() + bytes);
-    if (sending) upload_with_pointer_bits(stream, *layout, storage->root.get(), groups);
+    if (sending) is_pointer = pointer_bits(*layout, groups);
   });
   std::byte* const memory = storage->root.get();
   const auto address = reinterpret_cast<std::uintptr_t>(memory);
   const std::uintptr_t shift = address - ranks.sum(sending ? address : 0);
   const std::uintptr_t root_faults = ranks.sum(sending ? faults : 0);
-  ranks.broadcast(stream, {{std::span<std::byte>(memory, bytes)}}, root);
+  ranks.broadcast(stream, {memory, bytes}, root, [&](Offset first, Offset last, std::byte* to) {
+    fill_message(*layout, is_pointer, memory, {first, last}, to);
+  });
 
   return {{memory, std::make_shared<MirrorLoan>(storage)},
           {reinterpret_cast<std::uintptr_t*>(memory),

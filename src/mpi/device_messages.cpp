@@ -4,7 +4,9 @@
 #include <algorithm>
 #include <optional>
 
+#include "core/threads.hpp"
 #include "hierarchy/staging.hpp"
+#include "hierarchy/transfer.hpp"
 
 namespace theca::detail {
 namespace {
@@ -30,6 +32,24 @@ std::vector<std::span<Byte>> split_by_rank(Byte* array, const Counts& counts, st
 
 void Ranks::broadcast(Stream& stream, std::span<const std::span<std::byte>> arrays,
                       int root) const {
+  send_shares(stream, arrays, root, nullptr);
+}
+
+void Ranks::broadcast(Stream& stream, std::span<std::byte> array, int root,
+                      const Fill& fill) const {
+  const bool is_staged = size_ > 1 && !is_direct(stream);
+  if (!is_staged)
+    together([&] {
+      if (rank_ != root) return;
+      transfer(stream, Direction::to_device, {array.data(), nullptr, array.size()},
+               {{{0, array.size()}}},
+               [&](Interval at, std::byte* to) { fill(at.begin, at.end, to); });
+    });
+  send_shares(stream, {&array, 1}, root, is_staged && rank_ == root ? &fill : nullptr);
+}
+
+void Ranks::send_shares(Stream& stream, std::span<const std::span<std::byte>> arrays, int root,
+                        const Fill* fill) const {
   const bool direct = is_direct(stream);
   std::optional<Staging> staging;
   together([&] { direct || size_ == 1 ? stream.wait() : void(staging.emplace(stream)); });
@@ -45,26 +65,38 @@ void Ranks::broadcast(Stream& stream, std::span<const std::span<std::byte>> arra
   const auto buffer = [&](std::size_t i) {
     return direct ? shares[i].data() : staging->ring() + i % 2 * each;
   };
-  const auto start_copy = [&](std::size_t i) {
+  const auto start_copy = [&](Direction direction, std::size_t i) {
     if (direct || i >= shares.size()) return;
-    if (rank_ == root)
-      staging->copy(Direction::to_host, {{{buffer(i), shares[i].data(), shares[i].size()}}});
-    else
-      staging->copy(Direction::to_device, {{{shares[i].data(), buffer(i), shares[i].size()}}});
+    staging->copy(direction,
+                  {{segment_for(direction, shares[i].data(), buffer(i), shares[i].size())}});
   };
   const auto finish_copy = [&] {
     if (!direct) staging->finish();
   };
-  if (rank_ == root) start_copy(0);
-  for (std::size_t i = 0; i < shares.size(); ++i) {
-    if (rank_ == root) {
-      finish_copy();
-      start_copy(i + 1);
-    }
+  const auto send = [&](std::size_t i) {
     MPI_Bcast(buffer(i), static_cast<int>(shares[i].size()), MPI_BYTE, root, comm());
-    if (rank_ != root) {
-      finish_copy();
-      start_copy(i);
+  };
+  const auto fill_share = [&](std::size_t i, const std::function<void()>& meanwhile) {
+    const std::size_t bytes = i < shares.size() ? shares[i].size() : 0, part = 128 << 10;
+    for_each_task_beside(meanwhile, ceil_div(bytes, part), [&](std::size_t task) {
+      const std::size_t first = task * part, last = std::min(bytes, first + part);
+      (*fill)(i* each + first, i * each + last, buffer(i) + first);
+    });
+  };
+
+  if (fill)
+    fill_share(0, [] {});
+  else if (rank_ == root)
+    start_copy(Direction::to_host, 0);
+  for (std::size_t i = 0; i < shares.size(); ++i) {
+    if (rank_ != root) send(i);
+    finish_copy();
+    if (rank_ == root && !fill) {
+      start_copy(Direction::to_host, i + 1);
+      send(i);
+    } else {
+      start_copy(Direction::to_device, i);
+      if (fill) fill_share(i + 1, [&] { send(i); });
     }
   }
   finish_copy();

@@ -101,6 +101,11 @@ void Ranks::agree(const std::exception_ptr& error) const {
 }
 
 void Ranks::require_same(const std::string& call) const {
+  // The least hash and the least complement tell whether all are equal.
+  const std::uint64_t hash = std::hash<std::string>()(call);
+  std::uint64_t least[] = {hash, ~hash};
+  MPI_Allreduce(MPI_IN_PLACE, least, 2, MPI_UINT64_T, MPI_MIN, comm());
+  if (least[0] == ~least[1]) return;
   std::string first = call;
   broadcast(first, 0);
   together([&] {
@@ -111,7 +116,7 @@ void Ranks::require_same(const std::string& call) const {
 }
 
 void Ranks::require_same(const std::string& call, int root) const {
-  require_same(text(call, " from rank ", root));
+  require_same(call + " from rank " + std::to_string(root));
   if (root < 0 || root >= size_)
     fail("the root is ", root, ", but there are ", size_, " ranks. Give one from 0 to ", size_ - 1,
          '.');

@@ -3,6 +3,7 @@
 #include <theca/core/dual_container.hpp>
 #include <theca/core/error.hpp>
 #include <theca/core/kokkos.hpp>
+#include <theca/core/pool.hpp>
 #include <theca/core/type_name.hpp>
 #include <theca/dict/dict.hpp>
 #include <theca/hierarchy/stream.hpp>
@@ -46,9 +47,13 @@ Container received_copy(const typename Container::execution_space& exec, const R
                         int root, const Container& container) {
   const bool sending = ranks.rank() == root;
   ContentsType<Container> contents;
-  std::string call = text("a broadcast of ", type_name(typeid(Container)), " (element sizes");
-  contents.for_each_array([&](auto& array, ArrayRole) { call += text(' ', sizeof *array.data()); });
-  ranks.require_same(call + ')', root);
+  static const std::string call = [&] {
+    std::string sizes;
+    contents.for_each_array(
+        [&](auto& array, ArrayRole) { sizes += text(' ', sizeof *array.data()); });
+    return text("a broadcast of ", type_name(typeid(Container)), " (element sizes", sizes, ')');
+  }();
+  ranks.require_same(call, root);
 
   ranks.together([&] {
     if (sending) contents = Internals::read(container);
@@ -69,7 +74,10 @@ Container received_copy(const typename Container::execution_space& exec, const R
   std::vector<std::span<std::byte>> arrays;
   ranks.together([&] {
     contents.for_each_array([&](auto& array, ArrayRole) {
-      if (!sending) array = {exec, "theca::broadcast", sizes[arrays.size()]};
+      using Element = std::remove_pointer_t<decltype(array.data())>;
+      if (!sending)
+        array = take_array<Element, typename Container::device_type>(
+            exec, "theca::broadcast", sizes[arrays.size()], Use::anywhere);
       arrays.emplace_back(reinterpret_cast<std::byte*>(array.data()),
                           array.size() * sizeof *array.data());
     });

@@ -23,8 +23,10 @@ namespace detail {
 
 template <class K, class V>
 std::string call_name(const char* call) {
-  return text(call, " with keys of ", type_name(typeid(K)), " (", sizeof(K),
-              " bytes) and values of ", type_name(typeid(V)), " (", sizeof(V), " bytes)");
+  static const std::string types =
+      text(" with keys of ", type_name(typeid(K)), " (", sizeof(K), " bytes) and values of ",
+           type_name(typeid(V)), " (", sizeof(V), " bytes)");
+  return call + types;
 }
 
 }  // namespace detail
@@ -72,7 +74,8 @@ class DistributedDict {
     const Route route = route_for("contains", {exec}, keys);
     detail::DualArray<bool, Device> found;
     ranks_.together([&] {
-      found = {exec, "theca::found", route.keys().size()};
+      found = detail::Builder<execution_space>{exec}.template array<bool>("theca::found",
+                                                                          route.keys().size());
       theca::contains(exec, local_, route.keys(), found.view());
     });
     return route.answer(found).view();

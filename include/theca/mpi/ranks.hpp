@@ -7,6 +7,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <exception>
+#include <functional>
 #include <memory>
 #include <span>
 #include <string>
@@ -51,6 +52,11 @@ class Ranks {
 
   /// These move device memory of any size after the stream's work, and wait for it.
   void broadcast(Stream& stream, std::span<const std::span<std::byte>> arrays, int root) const;
+  /// Writes the bytes from `first` to `last` of an array to `to`. Threads call it, and it does not
+  /// throw.
+  using Fill = std::function<void(std::size_t first, std::size_t last, std::byte* to)>;
+  /// The same for an array that the root has yet to fill, which it does while it sends.
+  void broadcast(Stream& stream, std::span<std::byte> array, int root, const Fill& fill) const;
   /// Both arrays hold elements of `size` bytes, rank after rank.
   void exchange(Stream& stream, std::size_t size, const void* sent, const Counts& sent_counts,
                 void* received, const Counts& received_counts) const;
@@ -58,6 +64,8 @@ class Ranks {
  private:
   struct Duplicate;
 
+  void send_shares(Stream& stream, std::span<const std::span<std::byte>> arrays, int root,
+                   const Fill* fill) const;
   void agree(const std::exception_ptr& error) const;
   MPI_Comm comm() const;
   /// Whether MPI can be handed the stream's memory.
