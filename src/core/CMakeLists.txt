@@ -5,6 +5,7 @@ target_sources(theca PRIVATE
   error.cpp
   error_slot.cpp
   finalize.cpp
+  host_tasks.cpp
   mailbox.cpp
   pool.cpp
   radix_sort.cpp

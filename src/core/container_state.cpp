@@ -14,7 +14,7 @@ bool ContainerState::has_changes(Side side) const { return sync_.has_changes(sid
 void ContainerState::reset(std::shared_ptr<const void> storage) {
   static std::atomic<std::uint64_t> versions = 0;
   auto readers = std::make_shared<Loan>(std::move(storage));
-  exposed_.reset();
+  is_exposed_ = false;
   sync_.hand_over(retired_);
   readers_ = std::move(readers);
   sync_.marked(Side::device) = {true};
@@ -51,8 +51,8 @@ Lease ContainerState::write(Side side) {
 }
 
 void ContainerState::expose_device() {
-  if (exposed_) return mark(Side::device);
-  exposed_ = write(Side::device).loan();
+  mark(Side::device);
+  is_exposed_ = true;
 }
 
 bool ContainerState::must_copy_to(Side side) {
@@ -70,7 +70,7 @@ bool ContainerState::must_copy_to(Side side) {
   if (has_changes(opposite(side))) return true;
   // Launches reveal a device view's writes, but nothing reveals a host view's, so those prevail.
   if (sync_.has_unseen_writers(Side::host)) return side == Side::device;
-  return side == Side::host && !sync_.written(Side::device).empty();
+  return side == Side::host && (is_exposed_ || !sync_.written(Side::device).empty());
 }
 
 void ContainerState::note_synced() {

@@ -36,8 +36,11 @@ KERNEL_TEST(Scan, BoundsTheLargestSize) {
 
 KERNEL_TEST(Scan, NeverWrapsAround) {
   const Kokkos::View<std::size_t*> offsets("test::offsets", 4097);
-  const auto size_of = KOKKOS_LAMBDA(std::size_t) { return std::size_t{1} << 52; };
-  EXPECT_GE(detail::scan(instance(), 4096, size_of, offsets.data()), detail::scan_ceiling);
+  for (const std::size_t size : {std::size_t{1} << 52, std::size_t{1} << 63}) {
+    const auto size_of = KOKKOS_LAMBDA(std::size_t) { return size; };
+    for (const std::size_t count : {2, 4096})
+      EXPECT_GE(detail::scan(instance(), count, size_of, offsets.data()), detail::scan_ceiling);
+  }
 }
 
 }  // namespace theca::test::scans

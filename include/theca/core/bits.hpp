@@ -51,6 +51,15 @@ KOKKOS_FORCEINLINE_FUNCTION To bit_cast(const From& from) {
   return __builtin_bit_cast(To, from);
 }
 
+/// Has a CPU start to fetch the memory `bytes` past `from`, which need not exist.
+KOKKOS_FORCEINLINE_FUNCTION void prefetch([[maybe_unused]] const void* from,
+                                          [[maybe_unused]] std::size_t bytes = 0) {
+#if !THECA_GPU_PASS
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): a pointer past its array would be undefined
+  __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(from) + bytes));
+#endif
+}
+
 /// `dividend / divisor`, rounded up.
 KOKKOS_FORCEINLINE_FUNCTION constexpr std::size_t ceil_div(std::size_t dividend,
                                                            std::size_t divisor) {

@@ -11,11 +11,13 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <type_traits>
 
 namespace theca::detail {
 
+template <class Word>
 struct ClearWords {
-  std::uint64_t* words;
+  Word* words;
   KOKKOS_FUNCTION void operator()(std::size_t i) const { words[i] = 0; }
 };
 
@@ -74,9 +76,10 @@ struct Builder {
 
   template <class T>
   void clear(const Array<T>& elements) const {
-    static_assert(sizeof(T) % sizeof(std::uint64_t) == 0);
-    for_each_light("theca::clear", elements.size() * sizeof(T) / sizeof(std::uint64_t),
-                   ClearWords{reinterpret_cast<std::uint64_t*>(elements.data())});
+    using Word = std::conditional_t<sizeof(T) % 8 == 0, std::uint64_t, std::uint32_t>;
+    static_assert(sizeof(T) % sizeof(Word) == 0);
+    for_each_light("theca::clear", elements.size() * sizeof(T) / sizeof(Word),
+                   ClearWords<Word>{reinterpret_cast<Word*>(elements.data())});
   }
 
   /// Queues `f(i)` for each i below `count`.

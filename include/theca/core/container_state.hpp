@@ -44,7 +44,8 @@ class ContainerState {
 
   std::string label_;
   std::uint64_t version_ = 0;
-  std::shared_ptr<Loan> readers_, exposed_;
+  std::shared_ptr<Loan> readers_;
+  bool is_exposed_ = false;
   SyncState<Whole> sync_;
   SyncState<Whole> retired_;  // the views of storage that has been replaced
 };

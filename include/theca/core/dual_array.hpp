@@ -118,6 +118,8 @@ class DualArray {
 
   bool has_host_half() const { return is_one_half || dual_; }
 
+  void drop_host_half() { dual_.reset(); }
+
   /// The host's address, whether or not anything has been copied there.
   T* make_host_half() {
     if (!has_host_half() && size_ > 0)

@@ -45,9 +45,9 @@ class DualContainer {
   /// Empty, and current on both sides.
   DualContainer() : DualContainer({}, Contents()) { state().sync.note_synced(); }
   /// Only the device half is current.
-  DualContainer(std::string label, Contents contents)
+  DualContainer(std::string label, const Contents& contents)
       : state_(std::make_shared<State>(std::move(label))) {
-    replace(std::move(contents));
+    replace(contents);
   }
   // There is no move, so no container is ever without a state.
   DualContainer(const DualContainer&) = default;
@@ -122,9 +122,9 @@ class DualContainer {
   ContainerState& sync_state() const { return state().sync; }
 
   /// Gives this container and its copies other arrays, of which only the device half is current.
-  void replace(Contents contents) {
-    auto shared = share_until_finalize(new Contents(std::move(contents)));
-    shared->for_each_array([](auto& array, ArrayRole) { array = array.first(array.size()); });
+  void replace(const Contents& contents) {
+    auto shared = share_until_finalize(new Contents(contents));
+    shared->for_each_array([](auto& array, ArrayRole) { array.drop_host_half(); });
     state().sync.reset(shared);
     state().contents = std::move(shared);
   }
@@ -186,8 +186,8 @@ struct Internals {
     return container.contents();
   }
   template <class Derived, class Contents>
-  static void replace(DualContainer<Derived, Contents>& container, Contents contents) {
-    container.replace(std::move(contents));
+  static void replace(DualContainer<Derived, Contents>& container, const Contents& contents) {
+    container.replace(contents);
   }
   template <class Derived, class Contents>
   static ContainerState& sync_state(const DualContainer<Derived, Contents>& container) {

@@ -1,12 +1,14 @@
 #pragma once
 // How a CPU backend runs a few large tasks, or one that is too small to wake its threads for.
 
+#include <theca/core/bits.hpp>
 #include <theca/core/kokkos.hpp>
 
 #include <algorithm>
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 
 namespace theca::detail {
 
@@ -33,14 +35,25 @@ void run_tasks(const char* label, const Exec& exec, std::size_t count, const F& 
   if (count == 0) return;
   if (count == 1) return run_here(label, exec, [&] { task(std::size_t{0}); });
   const auto workers = std::min<std::size_t>(count, exec.concurrency());
-  std::atomic<std::size_t> next = workers;
-  const auto work = [task, count, workers, &next](std::size_t first) {
-    task(first);
-    if (count == workers) return;
-    for (std::size_t i = next++; i < count; i = next++) task(i);
+  // A worker starts with the task of its own number, whose data it may still have in its cache.
+  std::atomic<std::size_t> untaken = workers;
+  const auto work = [task, count, workers, &untaken](std::size_t worker) {
+    const bool has_more = count > workers;
+    for (std::size_t i = worker; i < count; i = has_more ? untaken++ : count) task(i);
   };
   Kokkos::parallel_for(label, Kokkos::RangePolicy<Exec>(exec, 0, workers, Kokkos::ChunkSize(1)),
                        work);
 }
+
+/// The steps for each task of a loop: all of them if they are at most `light`, and else an equal
+/// share for each thread, since all threads wake if one does.
+template <ExecutionSpace Exec>
+std::size_t share_of_threads(const Exec& exec, std::size_t steps, std::size_t light) {
+  return std::max<std::size_t>(1, steps <= light ? steps : ceil_div(steps, exec.concurrency()));
+}
+
+/// Calls `task(i)` for each i below `count` on the host's threads, whatever the backend. It passes
+/// on the first exception.
+void run_host_tasks(std::size_t count, const std::function<void(std::size_t)>& task);
 
 }  // namespace theca::detail

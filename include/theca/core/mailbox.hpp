@@ -28,8 +28,9 @@ class Mailbox {
   }
 
   template <ExecutionSpace Exec>
-  std::uint64_t* wait(const Exec& exec) {
-    fence(exec, "theca::wait_for_result");
+  std::uint64_t* wait([[maybe_unused]] const Exec& exec) {
+    // A CPU's kernels have finished by the time their launch returns.
+    if constexpr (!host_accessible<Exec>) fence(exec, "theca::wait_for_result");
     in_flight_ = false;
     return words_;
   }

@@ -29,7 +29,8 @@ struct SizeBounds {
 #if THECA_GPU_PASS
     flag = 1;
 #else
-    std::atomic_ref(flag).store(1, std::memory_order_relaxed);
+    const std::atomic_ref shared(flag);  // whose cache line moves for each store
+    if (shared.load(std::memory_order_relaxed) == 0) shared.store(1, std::memory_order_relaxed);
 #endif
   }
 
@@ -69,14 +70,17 @@ struct TiledScan {
   void scan_tiles_by_threads(const Exec& exec, const SizeOf& size_of) const {
     run_tasks("theca::scan::tiles", exec, tiles, [scan = *this, size_of](std::size_t t) {
       Offset* const ends = scan.offsets + 1;
+      const std::size_t end = scan.end_of(t);
       std::uint64_t sum = 0, largest = 0;
-      for (std::size_t i = t * scan.tile, end = scan.end_of(t); i < end; ++i) {
-        const std::uint64_t size = capped(size_of(i));
+      for (std::size_t i = t * scan.tile; i < end; ++i) {
+        const std::uint64_t size = size_of(i);
         largest = max_of(largest, size);
-        sum = capped(sum + size);
+        sum += size;
+        if (__builtin_expect(sum < size, 0)) sum = scan_ceiling;
         ends[i] = static_cast<Offset>(sum);
       }
-      if (scan.bounds) scan.bounds->record(largest);
+      if (sum > scan_ceiling) scan.offsets[end] = static_cast<Offset>(sum = scan_ceiling);
+      if (scan.bounds) scan.bounds->record(capped(largest));
       if (scan.tiles == 1) scan.finish(sum);
     });
   }
@@ -132,11 +136,11 @@ struct TiledScan {
 
   void join_tiles_by_threads(const Exec& exec) const {
     scan_sums(0, tiles, 0);
-    // An addition takes a fraction of a nanosecond, so a task takes many tiles if they are small.
-    const std::size_t share = ceil_div(8 * longest_light_loop, tile);
-    run_tasks("theca::scan::add", exec, ceil_div(tiles - 1, share), [&](std::size_t task) {
-      const std::size_t first = 1 + task * share;
-      for (std::size_t t = first; t < min_of(first + share, tiles); ++t) add_to_tile(t, 0);
+    // An addition takes a fraction of a nanosecond. Each thread finds its own tile in its cache.
+    const std::size_t share = count <= 4 * longest_light_loop ? tiles : 1;
+    run_tasks("theca::scan::add", exec, tiles / share, [scan = *this, share](std::size_t task) {
+      for (std::size_t t = max_of<std::size_t>(task, 1); t < task + share; ++t)
+        scan.add_to_tile(t, 0);
     });
   }
 

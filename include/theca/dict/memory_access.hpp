@@ -76,13 +76,6 @@ KOKKOS_FORCEINLINE_FUNCTION std::conditional_t<THECA_GPU_PASS, Block, const Bloc
 #endif
 }
 
-/// Has a CPU start to bring an address into its cache.
-KOKKOS_FORCEINLINE_FUNCTION void prefetch([[maybe_unused]] const void* address) {
-#if !THECA_GPU_PASS
-  __builtin_prefetch(address);
-#endif
-}
-
 /// Reads a word that other threads may be writing.
 template <std::unsigned_integral Word>
 KOKKOS_FORCEINLINE_FUNCTION Word load_live(const Word& from) {

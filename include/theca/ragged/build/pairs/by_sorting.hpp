@@ -45,7 +45,7 @@ template <ExecutionSpace Exec, class Input>
 void count_pairs(const Builder<Exec>& builder, const Input& pairs) {
   using Few = CountFewRows<Exec, Input>;
   constexpr const char* label = "theca::make_ragged_from_pairs::count";
-  builder.for_each("theca::clear", pairs.rows + 2, ClearWords{pairs.offsets});
+  builder.for_each("theca::clear", pairs.rows + 2, ClearWords<std::size_t>{pairs.offsets});
   const auto count_one = KOKKOS_LAMBDA(std::size_t i) {
     if (pairs.check(i)) Kokkos::atomic_add(pairs.counts() + pairs.row(i), std::size_t{1});
   };
@@ -104,12 +104,14 @@ void place_by_sorting(const Builder<Exec>& builder, const Input& pairs) {
   const std::size_t affordable = pairs.spare_bytes() / (2 * (sizeof(std::uint32_t) + sizeof(Load)));
   const std::size_t size =
       ceil_div(pairs.count, ceil_div(pairs.count, std::clamp(affordable, least_batch, most_batch)));
-  const auto memory =
-      builder.template temporary<Load>("theca::make_ragged_from_pairs::batch",
-                                       2 * size + 2 * size * sizeof(std::uint32_t) / sizeof(Load));
-  auto* const keys = reinterpret_cast<std::uint32_t*>(memory.data() + 2 * size);
-  const Pairs<std::uint32_t, Load> given{keys, memory.data()},
-      spare{keys + size, memory.data() + size};
+  // Apart, the arrays of a middling input are small enough for the pool.
+  constexpr const char* label = "theca::make_ragged_from_pairs::batch";
+  const auto keys = builder.template temporary<std::uint32_t>(label, size),
+             spare_keys = builder.template temporary<std::uint32_t>(label, size);
+  const auto loads = builder.template temporary<Load>(label, size),
+             spare_loads = builder.template temporary<Load>(label, size);
+  const Pairs<std::uint32_t, Load> given{keys.data(), loads.data()},
+      spare{spare_keys.data(), spare_loads.data()};
   const BitRange bits{0, static_cast<int>(std::bit_width(pairs.rows - 1))};
   RadixSorter<typename Exec::device_type> sorter;
 
