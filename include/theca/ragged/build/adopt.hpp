@@ -1,11 +1,16 @@
 #pragma once
 
+#include <theca/core/bits.hpp>
 #include <theca/core/dual_array.hpp>
 #include <theca/core/dual_container.hpp>
 #include <theca/core/error.hpp>
 #include <theca/core/error_slot.hpp>
+#include <theca/core/host_tasks.hpp>
 #include <theca/core/input.hpp>
 #include <theca/core/kokkos.hpp>
+#include <theca/core/mailbox.hpp>
+#include <theca/core/scan.hpp>
+#include <theca/core/team.hpp>
 #include <theca/ragged/build/allocate.hpp>
 #include <theca/ragged/ragged.hpp>
 
@@ -27,22 +32,59 @@ concept ContiguousView =
 template <class View>
 concept OffsetView = ContiguousView<View> && std::integral<typename View::value_type>;
 
-/// Throws unless the offsets of `rows` rows run from 0 to `elements` without going down. Gives the
-/// length of the longest row.
+/// Bounds the lengths of the rows. Offsets that are wrong give the bound `too_long`.
+template <ExecutionSpace Exec, std::integral Offset>
+struct MeasureRows {
+  using Team = detail::Team<Exec, 512, 4>;
+  using Scratch = std::uint64_t[Team::warps];
+  static constexpr std::uint64_t too_long = std::uint64_t{1} << 63;
+
+  const Offset* offsets;
+  std::size_t rows, elements, share;
+  SizeBounds* bounds;
+
+  KOKKOS_FUNCTION std::uint64_t offset(std::size_t row) const {
+    return static_cast<std::uint64_t>(offsets[row]);
+  }
+
+  KOKKOS_FUNCTION void operator()(const Team& team, Scratch& of_warps) const {
+    // Without comparisons, every CPU can vectorize the loop. The top bit shows what is negative.
+    std::uint64_t bits = 0, offset_bits = 0;
+    const std::size_t first = team.index * share, end = min_of(first + share, rows);
+    for (std::size_t row = first + team.rank; row < end; row += Team::size) {
+      const std::uint64_t last_position = offset(row + 1) - offset(row) - 1;
+      bits |= last_position + (last_position >> 63);
+      offset_bits |= offset(row + 1);
+    }
+    bits |= offset_bits & too_long;
+    if (first == 0 && (offset(0) != 0 || offset(rows) != elements)) bits = too_long;
+    for (unsigned step = 1; step < Team::lanes; step *= 2)
+      bits |= team.shuffle(bits, team.lane() ^ step);
+    if (team.lane() == 0) of_warps[team.warp()] = bits;
+    team.barrier();
+    if (team.rank > 0) return;
+    for (const std::uint64_t of_warp : of_warps) bits |= of_warp;
+    bounds->record(min_of(bits, too_long - 1) + 1);
+  }
+};
+
+/// Throws unless the offsets of `rows` rows run from 0 to `elements` without going down. Gives a
+/// bound on the lengths of the rows.
 template <ExecutionSpace Exec, std::integral Offset>
 std::size_t check_offsets(const RaggedBuilder<Exec>& builder, const Offset* offsets,
                           std::size_t rows, std::size_t elements, const char* what) {
-  const bool has_rows = rows > 0;
-  const std::size_t longest = builder.largest(
-      "theca::adopt_ragged::check", has_rows ? rows : 1, KOKKOS_LAMBDA(std::size_t row) {
-        const auto first = static_cast<std::size_t>(offsets[row]),
-                   end = static_cast<std::size_t>(offsets[row + has_rows]);
-        const bool is_wrong =
-            end < first ||
-            (row == 0 && (first != 0 || static_cast<std::size_t>(offsets[rows]) != elements));
-        return is_wrong ? unknown_length : end - first;
-      });
-  if (longest <= elements) return longest;
+  using Measure = MeasureRows<Exec, Offset>;
+  const std::size_t share =
+      Measure::Team::on_gpu
+          ? Measure::Team::size * max_of<std::size_t>(2, ceil_div(rows, builder.exec.concurrency()))
+          : share_of_threads(builder.exec, rows, 8 * longest_light_loop);
+  Mailbox box;
+  SizeBounds& bounds = SizeReport::in(box.for_kernels())->bounds;
+  launch_teams("theca::adopt_ragged::check", builder.exec,
+               max_of<std::size_t>(1, ceil_div(rows, share)),
+               Measure{offsets, rows, elements, share, &bounds});
+  box.wait(builder.exec);
+  if (const std::size_t longest = bounds.bound(); longest < Measure::too_long) return longest;
 
   constexpr std::uint64_t wrong_end = 0, going_down = 1;
   ErrorSlot slot;
