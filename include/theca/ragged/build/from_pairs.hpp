@@ -7,6 +7,7 @@
 #include <theca/core/kokkos.hpp>
 #include <theca/core/mailbox.hpp>
 #include <theca/ragged/build/allocate.hpp>
+#include <theca/ragged/build/pairs/by_atomics.hpp>
 #include <theca/ragged/build/pairs/by_counting.hpp>
 #include <theca/ragged/build/pairs/by_sorting.hpp>
 #include <theca/ragged/build/pairs/pairs.hpp>
@@ -63,7 +64,10 @@ detail::RaggedOn<detail::InputElement<ValueArray>, Exec> make_ragged_from_pairs(
   } else if constexpr (Chunks::Team::on_gpu) {
     detail::count_pairs(builder, pairs);
     require_rows();
-    detail::place_by_sorting(builder, pairs);
+    if (detail::suits_atomics(pairs))
+      detail::place_by_atomics(builder, pairs);
+    else
+      detail::place_by_sorting(builder, pairs);
   }
   return builder.finish(offsets.first(rows + 1), placed, pairs.report->bounds.bound());
 }

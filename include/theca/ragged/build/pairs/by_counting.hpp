@@ -18,6 +18,7 @@ namespace theca::detail {
 template <ExecutionSpace Exec, class Input>
 struct PairChunks {
   using Team = detail::Team<Exec, 32>;
+  using T = typename Input::value_type;
   static constexpr unsigned gpu_row_bits = 16;
 
   Input pairs;
@@ -45,6 +46,7 @@ struct PairChunks {
   struct Share {
     std::size_t first_row, row_count, first, end;
     std::size_t* counters;
+    KOKKOS_FUNCTION bool has(std::size_t row) const { return row - first_row < row_count; }
   };
   KOKKOS_FUNCTION Share share_of(const Team& team, std::size_t* of_last_chunk) const {
     const std::size_t chunk = team.index / ranges, length = ceil_div(pairs.count, chunks);
@@ -55,22 +57,29 @@ struct PairChunks {
             chunk + 1 < chunks ? counters + chunk * pairs.rows : of_last_chunk};
   }
 
-  /// Counts each pair of a share in input order, and calls `f(i, its row's counter before it)`.
-  template <class F>
-  KOKKOS_FORCEINLINE_FUNCTION void count_off(const Team& team, const Share share,
-                                             const F& f) const {
+  /// Counts each pair of a share in input order. With `to`, it copies the pair's value there, at
+  /// its row's counter.
+  KOKKOS_FORCEINLINE_FUNCTION void count_off(const Team& team, const Share share, T* to) const {
     const Input own = pairs;
+    // A CPU asks early for the counters and places that its nearer caches cannot hold.
+    constexpr std::size_t ahead = 16, cached_rows = 4096;
+    const bool fetches = ranges == 1 && own.rows > cached_rows;
     for (std::size_t first = share.first; first < share.end; first += Team::lanes) {
       const std::size_t i = first + team.lane();
-      const bool is_ours =
-          i < share.end && own.check(i) && own.row(i) - share.first_row < share.row_count;
+      if (!Team::on_gpu && fetches && i + 2 * ahead < share.end) {
+        if (const std::size_t row = own.row(i + 2 * ahead); share.has(row))
+          prefetch(share.counters + row);
+        if (const std::size_t row = own.row(i + ahead); to && share.has(row))
+          prefetch(to + share.counters[row]);
+      }
+      const bool is_ours = i < share.end && own.check(i) && share.has(own.row(i));
       const std::size_t row = is_ours ? own.row(i) : 0;
       const Peers peers = team.template peers<gpu_row_bits>(static_cast<unsigned>(row), is_ours);
       const std::size_t before = is_ours ? share.counters[row] + peers.before : 0;
       team.warp_barrier();
       if (is_ours && peers.before + 1 == peers.count) share.counters[row] = before + 1;
       team.warp_barrier();
-      if (is_ours) f(i, before);
+      if (is_ours && to) new (to + before) T(own.input[i]);
     }
   }
 
@@ -84,7 +93,7 @@ struct PairChunks {
       for (std::size_t k = team.lane(); k < share.row_count; k += Team::lanes)
         share.counters[share.first_row + k] = 0;
       team.warp_barrier();
-      all.count_off(team, share, [](std::size_t, std::size_t) {});
+      all.count_off(team, share, nullptr);
     }
   };
 
@@ -93,10 +102,7 @@ struct PairChunks {
     struct Scratch {};
     PairChunks all;
     KOKKOS_FUNCTION void operator()(const Team& team, Scratch&) const {
-      using T = typename Input::value_type;
-      all.count_off(team, all.share_of(team, all.pairs.cursors()),
-                    [from = all.pairs.input, to = all.pairs.values](
-                        std::size_t i, std::size_t place) { new (to + place) T(from[i]); });
+      all.count_off(team, all.share_of(team, all.pairs.cursors()), all.pairs.values);
     }
   };
 

@@ -1,5 +1,5 @@
 #pragma once
-// What the two ways of putting pairs into rows share.
+// What the three ways of putting pairs into rows share.
 
 #include <theca/core/error_slot.hpp>
 #include <theca/core/kokkos.hpp>
