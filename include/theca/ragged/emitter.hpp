@@ -46,7 +46,7 @@ class Emitter {
   Emitter& operator=(const Emitter&) = delete;
 
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const T& value) {
-    if (count_ < limit_ || take_more()) {
+    if (__builtin_expect(count_ < limit_, 1) || take_more()) {
       T* const place = data_ + (count_ - first_);
       if (THECA_GPU_PASS && packer_)
         packer_->store(place, value);

@@ -14,14 +14,25 @@ struct PieceOwner {
   std::uint32_t stream, rank;
 };
 
-/// Pieces of one size. Each stream starts with the piece of its own number, and takes more as it
-/// needs them.
+/// Pieces of one size. Each stream starts with the piece of its own number. The rest lie in
+/// regions, one for all of a GPU and one for each thread of a CPU, whose cache may still hold it.
 template <class T>
 struct PiecePool {
+  static constexpr std::size_t counter_stride = 16;  // so that no two share a cache line
+
   T* values;
   PieceOwner* owners;
-  std::size_t* taken;  // after the first ones
-  std::size_t streams, pieces, piece_size;
+  std::size_t* counters;
+  std::size_t streams, regions, per_region, piece_size;
+
+  KOKKOS_FUNCTION std::size_t pieces() const { return first_of(regions); }
+  KOKKOS_FUNCTION std::size_t first_of(std::size_t region) const {
+    return streams + region * per_region;
+  }
+  /// The pieces that streams have asked a region for, which may be more than it has.
+  KOKKOS_FUNCTION std::size_t& asked(std::size_t region) const {
+    return counters[region * counter_stride];
+  }
 };
 
 /// The pieces that one thread has filled, in order.
@@ -33,14 +44,18 @@ class PieceStream {
 
   KOKKOS_FUNCTION Span<T> first_piece() { return take(owner_.stream); }
 
-  /// Empty once the pool is.
+  /// From its own region while that lasts. Empty once the pool is.
   KOKKOS_FUNCTION Span<T> next_piece() {
-    return take(pool_.streams + Kokkos::atomic_fetch_add(pool_.taken, std::size_t{1}));
+    for (std::size_t k = 0; k < (THECA_GPU_PASS ? 1 : pool_.regions); ++k) {
+      const std::size_t region = THECA_GPU_PASS ? 0 : (owner_.stream + k) % pool_.regions;
+      const std::size_t piece = Kokkos::atomic_fetch_add(&pool_.asked(region), std::size_t{1});
+      if (piece < pool_.per_region) return take(pool_.first_of(region) + piece);
+    }
+    return {};
   }
 
  private:
   KOKKOS_FUNCTION Span<T> take(std::size_t piece) {
-    if (piece >= pool_.pieces) return {};
     pool_.owners[piece] = owner_;
     ++owner_.rank;
     return {pool_.values + piece * pool_.piece_size, pool_.piece_size};

@@ -37,10 +37,19 @@ struct SinglePass {
   template <class F>
   KOKKOS_FUNCTION void emit_stream(std::size_t stream, const F& f) const {
     PieceStream<T> pieces(pool, static_cast<std::uint32_t>(stream));
-    Span<T> room = pieces.first_piece();
+    // The compiler can vectorize a callback whose emitter has nowhere to go on.
+    if (!THECA_GPU_PASS && pool.regions == 0)
+      emit_into(pieces.first_piece(), nullptr, stream, f);
+    else
+      emit_into(pieces.first_piece(), &pieces, stream, f);
+  }
+
+  template <class F>
+  KOKKOS_FORCEINLINE_FUNCTION void emit_into(Span<T> room, PieceStream<T>* more, std::size_t stream,
+                                             const F& f) const {
     Packer<T> packer;
-    for (std::size_t row = first_row(stream); row < first_row(stream + 1); ++row) {
-      Emitter<T> emit(room, &pieces, &packer);
+    for (std::size_t row = first_row(stream), end = first_row(stream + 1); row < end; ++row) {
+      Emitter<T> emit(room, more, &packer);
       f(row, emit);
       offsets[row + 1] = emit.count();
       room = emit.unused();
@@ -60,12 +69,15 @@ struct PlacePieces {
 
   KOKKOS_FUNCTION void operator()(const Team& team, Scratch&) const {
     const std::size_t warp = team.index * Team::warps + team.warp();
-    const std::size_t taken = pass.pool.streams + *pass.pool.taken;
+    const PiecePool<T>& pool = pass.pool;
     if constexpr (Team::on_gpu) {
-      if (warp < taken) place(team, warp);
+      if (warp < pool.streams + pool.asked(0)) place(team, warp);
     } else {
-      for (std::size_t piece = 0; piece < taken; ++piece)
-        if (pass.pool.owners[piece].stream == warp) place(team, piece);
+      place(team, warp);
+      for (std::size_t region = 0; region < pool.regions; ++region)
+        for (std::size_t k = 0; k < min_of(pool.asked(region), pool.per_region); ++k)
+          if (pool.owners[pool.first_of(region) + k].stream == warp)
+            place(team, pool.first_of(region) + k);
     }
   }
 
@@ -81,6 +93,19 @@ struct PlacePieces {
     for (std::size_t i = team.lane(); i < count; i += Team::lanes) new (to + i) T(from[i]);
   }
 };
+
+/// The sizes of a pool that holds `capacity` values, however the streams share them. Taking a piece
+/// is an atomic operation, and each stream leaves part of one unfilled, so pieces are an eighth of
+/// a stream's share. They start on the boundaries that a Packer stores at.
+template <class T, ExecutionSpace Exec>
+PiecePool<T> plan_pool(std::size_t streams, std::size_t capacity) {
+  if (host_accessible<Exec> && streams == 1) return {nullptr, nullptr, nullptr, 1, 0, 0, capacity};
+  const std::size_t sharers = std::max<std::size_t>(1, streams);
+  const std::size_t size =
+      std::bit_floor(std::clamp<std::size_t>(capacity / sharers / 8, 16, 1 << 14));
+  const std::size_t regions = host_accessible<Exec> ? sharers : 1;
+  return {nullptr, nullptr, nullptr, streams, regions, ceil_div(capacity / size, regions), size};
+}
 
 }  // namespace detail
 
@@ -99,29 +124,26 @@ detail::RaggedOn<T, Exec> make_ragged_once(const Exec& exec, const std::string& 
   if (capacity > detail::most_in_ragged)
     detail::fail("\"", label, "\" was given the capacity ", static_cast<std::int64_t>(capacity),
                  ". Give one from 0 to 2^44.");
-  // Taking a piece is an atomic operation on one counter, and each stream leaves part of a piece
-  // unfilled. So there are few streams, and pieces are an eighth of a stream's share. They
-  // start on the boundaries that a Packer stores at.
   using Place = detail::PlacePieces<Exec, T>;
   const std::size_t most_streams =
       Place::Team::on_gpu ? exec.concurrency() / 2 : exec.concurrency();
   const std::size_t rows_per_stream = std::max<std::size_t>(1, ceil_div(rows, most_streams));
   const std::size_t streams = ceil_div(rows, rows_per_stream);
-  const std::size_t share = capacity / std::max<std::size_t>(1, streams);
-  const std::size_t piece_size = std::bit_floor(std::clamp<std::size_t>(share / 8, 16, 1 << 14));
-  const std::size_t pieces = capacity / piece_size + streams;
+  detail::PiecePool<T> pool = detail::plan_pool<T, Exec>(streams, capacity);
+  const bool is_one_piece = pool.regions == 0;  // which may then serve as the result
 
-  const auto pooled =
-      builder.template temporary<T>("theca::make_ragged_once::pool", pieces * piece_size);
+  const auto pooled = is_one_piece ? builder.template part<T>("values", capacity)
+                                   : builder.template temporary<T>("theca::make_ragged_once::pool",
+                                                                   pool.pieces() * pool.piece_size);
   const auto owners = builder.template temporary<detail::PieceOwner>(
-      "theca::make_ragged_once::piece_owners", pieces);
-  const auto taken = builder.template temporary<std::size_t>("theca::make_ragged_once::taken", 1);
-  builder.clear(taken);
-  const detail::SinglePass<T> pass{
-      {pooled.data(), owners.data(), taken.data(), streams, pieces, piece_size},
-      offsets.data(),
-      rows,
-      rows_per_stream};
+      "theca::make_ragged_once::piece_owners", pool.pieces());
+  const auto counters = builder.template temporary<std::size_t>("theca::make_ragged_once::taken",
+                                                                pool.regions * pool.counter_stride);
+  builder.clear(counters);
+  pool.values = pooled.data();
+  pool.owners = owners.data();
+  pool.counters = counters.data();
+  const detail::SinglePass<T> pass{pool, offsets.data(), rows, rows_per_stream};
   builder.for_each(
       "theca::make_ragged_once::emit", streams,
       KOKKOS_LAMBDA(std::size_t stream) { pass.emit_stream(stream, f); });
@@ -131,8 +153,10 @@ detail::RaggedOn<T, Exec> make_ragged_once(const Exec& exec, const std::string& 
   if (count > capacity)
     detail::fail("the rows of \"", label, "\" emitted ", count, " values, but its capacity is ",
                  capacity, ". Give make_ragged_once a larger one.");
+  if (is_one_piece && count > capacity / 2)
+    return builder.finish(offsets, pooled.first(count), index.longest);
   const auto values = builder.template part<T>("values", count);
-  const std::size_t warps = streams + (Place::Team::on_gpu ? count / piece_size : 0);
+  const std::size_t warps = streams + (Place::Team::on_gpu ? count / pool.piece_size : 0);
   detail::launch_teams("theca::make_ragged_once::place", exec, ceil_div(warps, Place::Team::warps),
                        Place{pass, values.data()});
   return builder.finish(offsets, values, index.longest);

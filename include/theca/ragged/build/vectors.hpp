@@ -3,6 +3,7 @@
 
 #include <theca/core/dual_array.hpp>
 #include <theca/core/dual_container.hpp>
+#include <theca/core/host_tasks.hpp>
 #include <theca/core/kokkos.hpp>
 #include <theca/core/span.hpp>
 #include <theca/ragged/build/allocate.hpp>
@@ -16,6 +17,7 @@
 #include <memory>
 #include <string>
 #include <type_traits>
+#include <utility>
 #include <vector>
 
 namespace theca {
@@ -57,34 +59,67 @@ struct VectorPacker {
   Value* values = nullptr;
   std::size_t longest = 0;  // of the innermost rows
 
-  template <int Level, class Vector>
-  void pack(const Vector& vector) {
+  /// Takes `size` rows of a level, or values.
+  template <bool Fills, int Level, class Iterator>
+  void pack(Iterator next, std::size_t size) {
     if constexpr (Level == Depth) {
-      if (values)
-        std::uninitialized_copy(std::begin(vector), std::end(vector), values + counts[Depth]);
-      counts[Depth] += std::size(vector);
-      longest = std::max<std::size_t>(longest, std::size(vector));
+      if constexpr (Fills)
+        std::uninitialized_copy_n(next, size, values + counts[Depth]);
+      else
+        longest = std::max(longest, size);
+      counts[Depth] += size;
     } else {
-      for (const auto& row : vector) {
-        pack<Level + 1>(row);
+      for (; size > 0; --size, ++next) {
+        const auto& row = *next;
+        pack<Fills, Level + 1>(std::begin(row), std::size(row));
         ++counts[Level];
-        if (offsets[Level]) offsets[Level][counts[Level]] = counts[Level + 1];
+        if constexpr (Fills) offsets[Level][counts[Level]] = counts[Level + 1];
       }
     }
   }
 };
 
-template <class T>
-auto unpack(Span<T> row) {
-  return std::vector<std::remove_const_t<T>>(row.begin(), row.end());
+/// The outermost rows that a host thread takes at a time. A backend of one thread keeps to it.
+template <ExecutionSpace Exec>
+std::size_t vectors_in_task(const Exec& exec) {
+  return exec.concurrency() > 1 ? 4096 : most_in_ragged;
 }
 
-template <class T, int Depth>
-auto unpack(const Rows<T, Depth>& rows) {
-  std::vector<decltype(unpack(rows[0]))> result;
-  result.reserve(rows.size());
-  for (const auto row : rows) result.push_back(unpack(row));
-  return result;
+/// Has the host's threads take each packer through its outermost rows.
+template <bool Fills, class Packer, class Nested>
+void pack_all(std::vector<Packer>& packers, const Nested& rows, std::size_t each) {
+  run_host_tasks(packers.size(), [&](std::size_t task) {
+    Packer packer = packers[task];
+    auto first = std::begin(rows);
+    if constexpr (std::random_access_iterator<decltype(first)>) first += task * each;
+    packer.template pack<Fills, 0>(first,
+                                   std::min<std::size_t>(each, std::size(rows) - task * each));
+    packers[task] = packer;
+  });
+}
+
+/// Nested vectors, `Depth` levels above their values.
+template <class Value, int Depth>
+struct VectorsOf {
+  using type = std::vector<typename VectorsOf<Value, Depth - 1>::type>;
+};
+template <class Value>
+struct VectorsOf<Value, 0> {
+  using type = std::vector<Value>;
+};
+
+/// Copies the rows [first, end) to vectors that exist.
+template <class T, int Depth, class Vectors>
+void unpack(const Rows<T, Depth>& rows, std::size_t first, std::size_t end, Vectors& vectors) {
+  for (std::size_t i = first; i < end; ++i) {
+    const auto row = rows[i];
+    if constexpr (Depth == 1) {
+      vectors[i] = typename Vectors::value_type(row.begin(), row.end());
+    } else {
+      vectors[i].resize(row.size());
+      unpack(row, 0, row.size(), vectors[i]);
+    }
+  }
 }
 
 }  // namespace detail
@@ -95,19 +130,30 @@ auto make_ragged(const Exec& exec, const std::string& label, const Nested& rows)
   using T = typename detail::RowElement<detail::RangeElement<detail::RangeElement<Nested>>>::type;
   constexpr int depth = detail::Nesting<T>::depth;
   const detail::RaggedBuilder<Exec> builder(exec, label, nullptr);
-  detail::VectorPacker<detail::ValueOf<T>, depth> counter, packer;
-  counter.template pack<0>(rows);
+  using Packer = detail::VectorPacker<detail::ValueOf<T>, depth>;
+  const std::size_t each = std::random_access_iterator<decltype(std::begin(rows))>
+                               ? detail::vectors_in_task(exec)
+                               : detail::most_in_ragged;
+  std::vector<Packer> packers(detail::ceil_div(std::size(rows), each));
+  detail::pack_all<false>(packers, rows, each);
+  Packer all;
+  for (Packer& packer : packers) {
+    all.longest = std::max(all.longest, packer.longest);
+    for (int level = 0; level <= depth; ++level)
+      all.counts[level] += std::exchange(packer.counts[level], all.counts[level]);
+  }
 
   detail::ContentsOf<T, typename Exec::device_type> contents;
   for (int level = 0; level < depth; ++level) {
-    contents.levels[level].array = builder.offsets(counter.counts[level]);
-    packer.offsets[level] = contents.levels[level].array.make_host_half();
-    packer.offsets[level][0] = 0;
+    contents.levels[level].array = builder.offsets(all.counts[level]);
+    all.offsets[level] = contents.levels[level].array.make_host_half();
+    all.offsets[level][0] = 0;
   }
-  contents.values = builder.template part<detail::ValueOf<T>>("values", counter.counts[depth]);
-  contents.levels.back().longest = counter.longest;
-  packer.values = contents.values.make_host_half();
-  packer.template pack<0>(rows);
+  contents.values = builder.template part<detail::ValueOf<T>>("values", all.counts[depth]);
+  contents.levels.back().longest = all.longest;
+  all.values = contents.values.make_host_half();
+  for (Packer& packer : packers) packer = {packer.counts, all.offsets, all.values};
+  detail::pack_all<true>(packers, rows, each);
   contents.for_each_array(
       [&](auto& array, detail::ArrayRole) { array.copy_to(detail::Side::device, exec); });
   detail::fence(exec, "theca::make_ragged");
@@ -123,7 +169,14 @@ auto make_ragged(const std::string& label, const Nested& rows) {
 template <class T, KokkosDevice Device>
 auto to_vectors(const detail::ExecOf<Device>& exec, const Ragged<T, Device>& ragged) {
   Ragged<T, Device>(ragged).sync_host(exec);
-  return detail::unpack(ragged.view_host());
+  const auto rows = ragged.view_host();
+  typename detail::VectorsOf<detail::ValueOf<T>, Ragged<T, Device>::depth>::type vectors(
+      rows.size());
+  const std::size_t each = detail::vectors_in_task(exec);
+  detail::run_host_tasks(detail::ceil_div(rows.size(), each), [&](std::size_t task) {
+    detail::unpack(rows, task * each, std::min((task + 1) * each, rows.size()), vectors);
+  });
+  return vectors;
 }
 
 template <class T, KokkosDevice Device>
