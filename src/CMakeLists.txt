@@ -22,6 +22,7 @@ endif()
 
 add_subdirectory(core)
 add_subdirectory(hierarchy)
+add_subdirectory(ragged)
 add_subdirectory(table)
 add_subdirectory(dict)
 if(Theca_ENABLE_MPI)

@@ -1,6 +1,6 @@
 theca_add_unit_test(ragged
   algorithms.cpp appender.cpp builders.cpp container.cpp failures.cpp manual.cpp
-  nested.cpp random.cpp sort.cpp)
+  nested.cpp random.cpp row_blocks.cpp sort.cpp)
 
 if(Theca_HAS_KOKKOS_KERNELS)
   theca_add_unit_test(kokkos_kernels kokkos_kernels.cpp)

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 
 #include "ragged/shapes.hpp"
@@ -25,7 +26,9 @@ struct ToAffine {
 
 TEST(ReduceRows, CombinesInOrderAfterTheInitialValue) {
   const Affine initial{3, 7};
-  for (const Lengths& lengths : shapes()) {
+  std::vector<Lengths> all = shapes();
+  all.push_back(many_short_rows());
+  for (const Lengths& lengths : all) {
     const Vectors<int> rows = random_rows(lengths, 1000);
     std::vector<int> sums;
     std::vector<Affine> products(rows.size(), initial);
@@ -38,6 +41,24 @@ TEST(ReduceRows, CombinesInOrderAfterTheInitialValue) {
     EXPECT_TRUE(to_vector(reduce_rows(ragged)) == sums);
     EXPECT_TRUE(to_vector(reduce_rows(ragged, initial, Compose(), ToAffine())) == products);
   }
+}
+
+KERNEL_TEST(ReduceRows, AddsLongRowsOfNumbers) {
+  const auto weighted = KOKKOS_LAMBDA(std::size_t, std::size_t position, int value) {
+    return 0.5 * static_cast<double>(position) * value;
+  };
+  const Vectors<int> rows = random_rows({31, 32, 33, 63, 64, 71, 72, 129, 1000}, 99);
+  std::vector<double> expected(rows.size(), 2);
+  for (std::size_t row = 0; row < rows.size(); ++row)
+    for (std::size_t j = 0; j < rows[row].size(); ++j)
+      expected[row] += weighted(row, j, rows[row][j]);
+  EXPECT_EQ(to_vector(reduce_rows(make_ragged("r", rows), 2.0, Plus(), weighted)), expected);
+
+  Vectors<int> alternating{std::vector(201, 2'000'000'000)};
+  for (std::size_t j = 1; j < 201; j += 2) alternating[0][j] *= -1;
+  EXPECT_EQ(to_vector(reduce_rows(make_ragged("r", alternating)))[0], 2'000'000'000);
+  const auto zeros = make_ragged("zeros", Vectors<double>{std::vector(100, -0.0)});
+  EXPECT_TRUE(std::signbit(to_vector(reduce_rows(zeros, -0.0))[0]));
 }
 
 TEST(UniqueRows, DropsAdjacentRepeatsWithinEachRow) {

@@ -45,6 +45,18 @@ TEST(Appender, ReportsARowThatDoesNotExistUntilCleared) {
   EXPECT_TRUE(fails_with([] { Appender<int>("cells", 3, -4); }, {"size -4"}));
 }
 
+KERNEL_TEST(Appender, NeverCountsPastItsLargestCapacity) {
+  const auto counter = to_view(std::vector{detail::most_appended - 5});
+  Kokkos::parallel_for(
+      "test::append", 1000, KOKKOS_LAMBDA(int) { detail::count_append(counter.data()); });
+  EXPECT_EQ(to_vector(counter)[0], detail::most_appended + 1);
+  const std::size_t over = detail::most_appended + 1;
+  const auto capacity_of = KOKKOS_LAMBDA(std::size_t row) { return row * over; };
+  EXPECT_TRUE(fails_with([&] { Appender<int>("cells", 1, over); }, {"2147483649", "2^31"}));
+  EXPECT_TRUE(
+      fails_with([&] { Appender<int>("cells", 2, capacity_of); }, {"over 2147483648", "2^31"}));
+}
+
 KERNEL_TEST(Appender, TakesManyThreadsAndACapacityForEachRow) {
   const Appender<int> appender(
       "multiples", 2, KOKKOS_LAMBDA(std::size_t row) { return row == 0 ? 1000 : 2000; });

@@ -1,4 +1,5 @@
 #include <array>
+#include <numeric>
 #include <set>
 
 #include "ragged/shapes.hpp"
@@ -49,12 +50,14 @@ TEST(RaggedBuilders, AgreeOnEveryShape) {
 }
 
 TEST(RaggedBuilders, EmitManyRowsOfWhichSomeAreLong) {
-  Lengths lengths = random_lengths(2100, 0, 60);
-  for (std::size_t row = 100; row < 140; ++row) lengths[row] += 300;
+  Lengths lengths = many_short_rows();
+  for (std::size_t row = 100; row < 2100; ++row) lengths[row] += row < 140 ? 300 : row % 55;
   const Vectors<int> expected = random_rows(lengths, 1'000'000);
   const Replay<int> replay{make_ragged("source", expected).view_device()};
   EXPECT_TRUE(to_vectors(make_ragged<int>("r", lengths.size(), replay)) == expected);
+  EXPECT_TRUE(to_vectors(make_ragged<int>("r", lengths.size(), replay, replay)) == expected);
   const auto nested = to_vectors(make_ragged<Ragged<int>>("r", lengths.size(), replay));
+  EXPECT_TRUE(to_vectors(make_ragged("copy", nested)) == nested);
   for (std::size_t row = 0; row < lengths.size(); ++row)
     ASSERT_EQ(nested[row], Vectors<int>{expected[row]});
 }
@@ -71,6 +74,20 @@ KERNEL_TEST(RaggedBuilders, SinglePassCallsEachRowOnce) {
   for (const std::size_t capacity : {0, 999})
     EXPECT_TRUE(fails_with([&] { make_ragged_once<int>("draws", 500, capacity, draw); },
                            {"\"draws\" emitted 1000 values", "capacity"}));
+}
+
+TEST(RaggedBuilders, SinglePassKeepsLittleOfALooseCapacity) {
+  const Vectors<int> expected = random_rows({600}, 99);
+  const Replay<int> replay{make_ragged("source", expected).view_device()};
+  for (const std::size_t capacity : {600, 1000, 90'000}) {
+    Workspace workspace;
+    const auto ragged = make_ragged_once<int>("r", 1, capacity, replay, &workspace);
+    EXPECT_EQ(to_vectors(ragged), expected);
+    // A large array that the result kept could not be lent again.
+    const std::size_t bytes = workspace.bytes();
+    Builder{{}, &workspace}.array<int>("theca::again", capacity);
+    EXPECT_TRUE(capacity < 1200 || workspace.bytes() == bytes);
+  }
 }
 
 KERNEL_TEST(RaggedBuilders, RefuseACallbackThatChangesItsMind) {
@@ -120,13 +137,22 @@ TEST(RaggedBuilders, CopyAnyRangeOfRanges) {
 }
 
 TEST(RaggedFromPairs, KeepsInputOrderWithinARow) {
-  for (const auto& [rows, count] :
-       {std::pair{1, 3000}, {200, 3000}, {7, 530'000}, {50'000, 30'000}}) {
+  struct Case {
+    int rows, count, in_last_row = 0;
+  };
+  const int uncached_rows = detail::host_accessible<DefaultDevice> ? 5000 : 2'000'000;
+  for (const auto [rows, count, in_last_row] : {Case{1, 3000},
+                                                {200, 3000},
+                                                {7, 530'000},
+                                                {50'000, 30'000, 500},
+                                                {20'000, 90'000},
+                                                {uncached_rows, 30'000, 100}}) {
     std::mt19937 random(rows);
     std::vector<int> row_of(count), values;
     Vectors<int> expected(rows);
     for (int& row : row_of) {
-      row = static_cast<int>(random() % rows);
+      row = static_cast<int>(random() % count) < in_last_row ? rows - 1
+                                                             : static_cast<int>(random() % rows);
       expected[row].push_back(values.emplace_back(static_cast<int>(random())));
     }
     EXPECT_TRUE(to_vectors(make_ragged_from_pairs("r", rows, to_view(row_of), to_view(values))) ==
@@ -138,10 +164,14 @@ TEST(RaggedFromPairs, KeepsInputOrderWithinARow) {
 }
 
 TEST(RaggedFromPairs, MovesLargeValues) {
-  for (const int rows : {3, 20'000}) {
-    const auto ragged = make_ragged_from_pairs("r", rows, std::vector{2, 0, 2},
-                                               std::vector{Awkward(5), Awkward(6), Awkward(7)});
-    EXPECT_TRUE(to_vectors(ragged)[2] == (std::vector{Awkward(5), Awkward(7)}));
+  for (const auto& [rows, length] : {std::pair{3, 2}, {20'000, 2}, {20'000, 200}}) {
+    std::vector<int> row_of(length + 1, 2);
+    std::vector<Awkward> values;
+    for (int i = 0; i <= length; ++i) values.emplace_back(i);
+    row_of[1] = 0;
+    const auto ragged = make_ragged_from_pairs("r", rows, row_of, values);
+    values.erase(values.begin() + 1);
+    EXPECT_TRUE(to_vectors(ragged)[2] == values);
   }
 }
 
@@ -179,6 +209,26 @@ TEST(AdoptRagged, RefusesBadOffsets) {
   EXPECT_TRUE(fails_with(adopt({1, 3}), {"offset 0", "must be 0"}));
   EXPECT_TRUE(fails_with(adopt({0, 4}), {"is 4", "values, 3"}));
   EXPECT_TRUE(fails_with(adopt({}), {"no offsets"}));
+  EXPECT_TRUE(fails_with(adopt({0}), {"is 0", "values, 3"}));
+}
+
+TEST(AdoptRagged, ChecksEveryOffsetOfMany) {
+  constexpr std::size_t rows = 40'000, quarter = std::size_t{1} << 62;
+  const auto values = to_view(std::vector<char>(rows));
+  Offsets offsets(rows + 1);
+  std::iota(offsets.begin(), offsets.end(), 0);
+  for (const std::size_t at : {2, 1024, 1025, 10'000, 20'000, 20'001, 39'999}) {
+    Offsets wrong = offsets;
+    wrong[at] -= 2;
+    EXPECT_TRUE(fails_with([&] { adopt_ragged("r", to_view(wrong), values); }, {"below"})) << at;
+  }
+  const auto wrapping = to_view(Offsets{0, quarter, 2 * quarter, 3 * quarter, 0, rows});
+  EXPECT_TRUE(fails_with([&] { adopt_ragged("r", wrapping, values); }, {"offset 4"}));
+  for (const auto& [length, bound] : {std::pair{1U, 1U}, {4, 4}, {5, 8}, {300, 512}}) {
+    std::fill_n(offsets.begin() + 30'001, length, 30'000 + length);
+    const auto ragged = adopt_ragged("r", to_view(offsets), values);
+    EXPECT_EQ(detail::Internals::contents(ragged).last_level().longest, bound);
+  }
 }
 
 }  // namespace theca::test::builders

@@ -50,6 +50,13 @@ inline Vectors<int> random_rows(const Lengths& lengths, int spread) {
   return rows;
 }
 
+/// So many short rows that each thread of a CPU tries them grouped by length.
+inline Lengths many_short_rows() {
+  Lengths lengths = random_lengths(40'000, 0, 6);
+  for (std::size_t row = 0; row < lengths.size(); row += 700) lengths[row] = 60 + row % 11;
+  return lengths;
+}
+
 /// Every kind of callback for a builder, each giving the rows of another Ragged.
 template <class T>
 struct Replay {

@@ -58,9 +58,8 @@ struct EachWord {
   }
 
   void run(const char* label, const Exec& exec, Cost cost) {
-    constexpr std::size_t light = longest_light_loop / Survivors::word_bits;
-    if (!Team::on_gpu)
-      per_warp = max_of(ceil_div(words, exec.concurrency()), cost == Cost::unknown ? 1 : light);
+    constexpr std::size_t light = 4 * longest_light_loop / Survivors::word_bits;
+    if (!Team::on_gpu) per_warp = share_of_threads(exec, words, cost == Cost::unknown ? 1 : light);
     launch_teams(label, exec, ceil_div(words, Team::warps * per_warp), *this);
   }
 };
@@ -87,12 +86,18 @@ struct MarkWord {
 template <ExecutionSpace Exec>
 struct MarkFirsts {
   using Team = detail::Team<Exec, 256>;
-  static constexpr std::size_t rows = Team::on_gpu ? 1 : longest_light_loop;
   struct Scratch {};
   Survivors survivors;
   RowIndex index;
+  std::size_t rows_on_cpu;
+
+  void run(const Exec& exec) const {
+    const std::size_t rows = Team::on_gpu ? Team::size : rows_on_cpu;
+    launch_teams("theca::filter::mark_firsts", exec, ceil_div(index.rows, rows), *this);
+  }
 
   KOKKOS_FUNCTION void operator()(const Team& team, Scratch&) const {
+    const std::size_t rows = Team::on_gpu ? 1 : rows_on_cpu;
     const std::size_t group = team.index * Team::size + team.rank;
     const std::size_t end = min_of((group + 1) * rows, index.rows);
     std::uint64_t bits = 0;
@@ -143,10 +148,10 @@ void keep_elements(const RaggedBuilder<Exec>& builder, Ragged<T, Device>& ragged
 
   EachWord<Exec, MarkWord<Keep>>{words, {survivors, index.elements, keep}}.run(
       "theca::filter::mark", builder.exec, cost);
-  using Firsts = MarkFirsts<Exec>;
   if (keep_firsts)
-    launch_teams("theca::filter::mark_firsts", builder.exec,
-                 ceil_div(index.rows, Firsts::Team::size * Firsts::rows), Firsts{survivors, index});
+    MarkFirsts<Exec>{survivors, index,
+                     share_of_threads(builder.exec, index.rows, longest_light_loop)}
+        .run(builder.exec);
   const std::size_t kept = scan(
       builder.exec, words, KOKKOS_LAMBDA(std::size_t w) { return popcount(survivors.words[w]); },
       survivors.before);

@@ -8,6 +8,7 @@
 #include <theca/core/kokkos.hpp>
 #include <theca/core/team.hpp>
 #include <theca/ragged/contents.hpp>
+#include <theca/ragged/row_blocks.hpp>
 
 #include <algorithm>
 #include <cstddef>
@@ -91,6 +92,7 @@ struct StretchKernel {
   Stretches stretches;
   Task task;
 
+  THECA_TAKES_HOST_CALLABLES
   KOKKOS_FUNCTION void operator()(const Team& team, Scratch&) const {
     const std::size_t stretch = team.index * Team::warps + team.warp();
     if (stretch >= stretches.count) return;
@@ -103,8 +105,10 @@ struct StretchKernel {
 template <ExecutionSpace Exec>
 Stretches warp_stretches(const Exec& exec, const RowIndex& index, Cost cost) {
   using Team = WalkTeam<Exec>;
-  const bool stays_on_one_thread = !Team::on_gpu && cost == Cost::nanoseconds;
-  return {exec, index, Team::lanes, stays_on_one_thread ? 2 * longest_light_loop : Team::lanes};
+  // Within a row, a CPU takes several elements in a nanosecond.
+  const bool is_light = !Team::on_gpu && cost == Cost::nanoseconds &&
+                        index.rows + index.elements / 4 <= 2 * longest_light_loop;
+  return {exec, index, Team::lanes, is_light ? 8 * longest_light_loop : Team::lanes};
 }
 
 template <ExecutionSpace Exec, class Task>
@@ -119,6 +123,7 @@ template <class F>
 struct VisitEach {
   RowIndex index;
   F f;
+  Touched touched;
 
   KOKKOS_FUNCTION std::size_t end_of(std::size_t row) const {
     return index.offsets[min_of(row + 1, index.rows)];
@@ -129,26 +134,30 @@ struct VisitEach {
     for (std::size_t element = first; element < end; ++element) f(row, element - begin, element);
   }
 
-  /// One whole row.
+  [[gnu::always_inline]] void whole_row(std::size_t row, std::size_t first,
+                                        std::size_t length) const {
+    for (std::size_t position = 0; position < length; ++position)
+      f(row, position, first + position);
+  }
+
+  /// One whole row on a GPU.
   KOKKOS_FUNCTION void operator()(std::size_t row) const {
     visit(row, index.offsets[row], index.offsets[row + 1]);
   }
 
   template <class Team>
-  KOKKOS_FUNCTION void run(const Team& team, std::size_t, PathPoint start, PathPoint end) const {
-    if constexpr (Team::on_gpu) {
-      run_together(team, start, end);
-    } else {
-      for (std::size_t row = start.row, element = start.element; element < end.element; ++row) {
-        const std::size_t stop = min_of(index.offsets[row + 1], end.element);
-        visit(row, element, stop);
-        element = stop;
-      }
+    requires(!Team::on_gpu)
+  void run(const Team&, std::size_t, PathPoint start, PathPoint end) const {
+    if (start.element > index.offsets[start.row]) {
+      visit(start.row, start.element, min_of(end_of(start.row), end.element));
+      if (start.row++ == end.row) return;
     }
+    for_rows(index.offsets, start.row, end.row, touched, *this);
+    visit(end.row, index.offsets[end.row], end.element);
   }
 
   template <class Team>
-  KOKKOS_FUNCTION void run_together(const Team& team, PathPoint start, PathPoint end) const {
+  KOKKOS_FUNCTION void run(const Team& team, std::size_t, PathPoint start, PathPoint end) const {
     constexpr unsigned lanes = Team::lanes;
     const unsigned lane = team.lane();
     std::size_t row = start.row, element = start.element;
@@ -176,8 +185,8 @@ struct VisitEach {
 /// Queues `f(row, position, element)` for every element.
 template <ExecutionSpace Exec, class F>
 void visit_elements(const char* label, const Exec& exec, const RowIndex& index, const F& f,
-                    Cost cost = Cost::unknown) {
-  const VisitEach<F> each{index, f};
+                    Cost cost = Cost::unknown, const Touched& touched = {}) {
+  const VisitEach<F> each{index, f, touched};
   // Threads that take a row of a few elements each already touch neighbouring memory.
   if constexpr (WalkTeam<Exec>::on_gpu)
     if (index.longest <= 4) return Builder<Exec>{exec}.for_each(label, index.rows, each);

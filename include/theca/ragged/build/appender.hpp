@@ -1,5 +1,6 @@
 #pragma once
 
+#include <theca/core/bits.hpp>
 #include <theca/core/builder.hpp>
 #include <theca/core/dual_array.hpp>
 #include <theca/core/error.hpp>
@@ -37,12 +38,22 @@ struct RowRooms {
   KOKKOS_FUNCTION std::size_t room(std::size_t row) const { return start(row + 1) - start(row); }
 };
 
+/// The largest capacity of a row. Its counter has 32 bits, so that more counters fit the caches.
+inline constexpr std::uint32_t most_appended = 1U << 31;
+
+/// Counts an append, and gives the number before it. A counter stops just above any capacity.
+KOKKOS_FORCEINLINE_FUNCTION std::uint32_t count_append(std::uint32_t* counter) {
+  const std::uint32_t before = Kokkos::atomic_fetch_add(counter, 1U);
+  if (before > most_appended) Kokkos::atomic_fetch_sub(counter, 1U);
+  return before;
+}
+
 enum class AppendFault : std::uint8_t { no_such_row, full };
 
 /// The values that a row has taken. One that had no room for all is a fault if `needs_all`.
 struct AcceptedCount {
   RowRooms rooms;
-  const std::size_t* counts;
+  const std::uint32_t* counts;
   FaultRecorder faults;
   bool needs_all;
 
@@ -83,7 +94,8 @@ class AppenderView {
       return false;
     }
     const std::size_t start = rooms_.start(row), room = rooms_.room(row);
-    const std::size_t position = Kokkos::atomic_fetch_add(counts_ + row, std::size_t{1});
+    detail::prefetch(values_ + start);  // on a CPU, nothing else overlaps an atomic operation
+    const std::size_t position = detail::count_append(counts_ + row);
     if (position >= room) return false;
     new (values_ + start + position) T(value);
     return true;
@@ -94,7 +106,7 @@ class AppenderView {
   friend class Appender;
 
   detail::RowRooms rooms_{};
-  std::size_t* counts_ = nullptr;
+  std::uint32_t* counts_ = nullptr;
   T* values_ = nullptr;
   detail::FaultRecorder faults_;
   detail::Lease lease_;
@@ -121,17 +133,21 @@ class Appender {
     std::size_t room = 0;
     if constexpr (std::integral<Capacity>) {
       const auto each = static_cast<std::size_t>(capacity);
-      if (each > detail::most_in_ragged)
+      if (each > detail::most_appended)
         detail::fail("the rows of \"", label, "\" were given the size ",
-                     static_cast<std::int64_t>(each), ". Give a capacity from 0 to 2^44.");
+                     static_cast<std::int64_t>(each), ". Give a capacity from 0 to 2^31.");
       state_->rooms = {nullptr, rows, each};
       room = rows > 0 && each > detail::scan_ceiling / rows ? detail::scan_ceiling : rows * each;
     } else {
       state_->offsets = builder.offsets(rows);
-      room = builder.scan_sizes(state_->offsets, capacity).elements;
+      const detail::RowIndex index = builder.scan_sizes(state_->offsets, capacity);
+      if (index.longest > detail::most_appended)
+        detail::fail("a row of \"", label, "\" was given a size over ", index.longest / 2,
+                     ". Give capacities from 0 to 2^31.");
+      room = index.elements;
       state_->rooms = {state_->offsets.data(), rows, 0};
     }
-    state_->counts = builder.template part<std::size_t>("counts", rows);
+    state_->counts = builder.template part<std::uint32_t>("counts", rows);
     state_->values = builder.template part<T>("appended", room);
     clear(exec);
   }
@@ -193,14 +209,15 @@ class Appender {
                    " of \"", state_->label, "\", which has ", size(),
                    " rows. Check the row numbers.");
     if (needs_all && fault)
-      detail::fail(fault->second, " values were appended to row ", fault->first, " of \"",
-                   state_->label, "\", whose capacity is ", fault->third,
+      detail::fail(fault->second > detail::most_appended ? "at least " : "", fault->second,
+                   " values were appended to row ", fault->first, " of \"", state_->label,
+                   "\", whose capacity is ", fault->third,
                    ". Give it a larger one, or call compact_accepted for the values that fit.");
     const auto values = builder.template part<T>("values", index.elements);
     detail::visit_elements(
         "theca::Appender::compact", exec, index,
         detail::CopyAppended<T>{state_->rooms, state_->values.data(), values.data()},
-        detail::Cost::nanoseconds);
+        detail::Cost::nanoseconds, {values.data()});
     return builder.finish(offsets, values, index.longest);
   }
 
@@ -213,7 +230,8 @@ class Appender {
     detail::ErrorSlot slot;
     std::optional<std::size_t> stray_row;
     detail::RowRooms rooms = {};
-    detail::DualArray<std::size_t, Device> offsets, counts;
+    detail::DualArray<std::size_t, Device> offsets;
+    detail::DualArray<std::uint32_t, Device> counts;
     detail::DualArray<T, Device> values;
   };
 

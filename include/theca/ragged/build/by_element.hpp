@@ -31,11 +31,11 @@ detail::RaggedOn<T, Exec> make_ragged(const Exec& exec, const std::string& label
   const detail::RowIndex index = builder.scan_sizes(offsets, size_of);
   const auto values = builder.template part<T>("values", index.elements);
   T* const to = values.data();
-  detail::visit_elements(
-      "theca::make_ragged::fill", exec, index,
-      KOKKOS_LAMBDA(std::size_t row, std::size_t position, std::size_t element) {
-        new (to + element) T(value_of(row, position));
-      });
+  detail::visit_elements("theca::make_ragged::fill", exec, index,
+                         KOKKOS_LAMBDA(std::size_t row, std::size_t position, std::size_t element) {
+                           new (to + element) T(value_of(row, position));
+                         },
+                         detail::Cost::unknown, {to});
   return builder.finish(offsets, values, index.longest);
 }
 

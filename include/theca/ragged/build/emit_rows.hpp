@@ -3,11 +3,13 @@
 
 #include <theca/core/bits.hpp>
 #include <theca/core/builder.hpp>
+#include <theca/core/host_tasks.hpp>
 #include <theca/core/kokkos.hpp>
 #include <theca/core/span.hpp>
 #include <theca/core/team.hpp>
 #include <theca/ragged/build/packer.hpp>
 #include <theca/ragged/contents.hpp>
+#include <theca/ragged/row_blocks.hpp>
 
 #include <cstddef>
 #include <new>
@@ -23,6 +25,11 @@ struct EmitRow {
 
   KOKKOS_FUNCTION void operator()(std::size_t row, Packer<T>* packer = nullptr) const {
     into({values + index.offsets[row], index.length(row)}, row, packer);
+  }
+
+  [[gnu::always_inline]] void whole_row(std::size_t row, std::size_t first,
+                                        std::size_t length) const {
+    into({values + first, length}, row, nullptr);
   }
 };
 
@@ -75,10 +82,20 @@ struct EmitThroughScratch {
 };
 
 template <ExecutionSpace Exec, class T, class Into>
+  requires host_accessible<Exec>
+void emit_rows(const Builder<Exec>& builder, const EmitRow<T, Into>& emit) {
+  const std::size_t rows = emit.index.rows, share = share_of_threads(builder.exec, rows, 1);
+  run_tasks("theca::make_ragged::emit", builder.exec, ceil_div(rows, share), [=](std::size_t task) {
+    for_rows(emit.index.offsets, task * share, min_of((task + 1) * share, rows), {emit.values},
+             emit);
+  });
+}
+
+template <ExecutionSpace Exec, class T, class Into>
 void emit_rows(const Builder<Exec>& builder, const EmitRow<T, Into>& emit) {
   constexpr const char* label = "theca::make_ragged::emit";
   // Larger values fill whole sectors of memory without help, and few threads do not saturate it.
-  if constexpr (Team<Exec, 128>::on_gpu && sizeof(T) <= 32) {
+  if constexpr (sizeof(T) <= 32) {
     using Kernel = EmitThroughScratch<Exec, T, Into>;
     constexpr std::size_t least_staged_rows = 2048;
     if (emit.index.rows >= least_staged_rows)

@@ -7,6 +7,7 @@
 #include <theca/core/kokkos.hpp>
 #include <theca/core/team.hpp>
 #include <theca/ragged/reduce/fold.hpp>
+#include <theca/ragged/row_blocks.hpp>
 #include <theca/ragged/walk.hpp>
 
 #include <algorithm>
@@ -48,23 +49,38 @@ struct ReduceStretch {
     std::size_t row;
   };
   Fold fold;
-  Ends* ends;
+  Ends* ends;  // null if a CPU's stretch takes the whole of each row that ends in it
+
+  template <class Team>
+    requires(!Team::on_gpu)
+  void run(const Team&, std::size_t stretch, PathPoint start, PathPoint stop) const {
+    const std::size_t* const offsets = fold.index.offsets;
+    if (ends) {
+      const std::size_t base = offsets[start.row], last = offsets[stop.row];
+      ends[stretch].row = stop.row;
+      ends[stretch].open =
+          fold.alone(stop.row, max_of(start.element, last) - last, stop.element - last);
+      if (stretch > 0 && start.row < stop.row) {
+        ends[stretch].closing =
+            fold.alone(start.row, start.element - base, offsets[start.row + 1] - base);
+        ++start.row;
+      }
+    }
+    for_rows(offsets, start.row, stop.row, {fold.values}, fold);
+  }
 
   template <class Team>
   KOKKOS_FUNCTION void run(const Team& team, std::size_t stretch, PathPoint start,
                            PathPoint stop) const {
     const RowIndex& index = fold.index;
     for (std::size_t first_row = start.row; first_row <= stop.row; first_row += Team::lanes) {
-      if (!Team::on_gpu && first_row > start.row)
-        for (; first_row < stop.row; ++first_row)
-          fold.results[first_row] = fold.onto(fold.initial, first_row, 0, index.length(first_row));
       const std::size_t row = first_row + team.lane();
       std::size_t first = 0, end = 0;
       if (row <= stop.row && row < index.rows) {
         first = row == start.row ? start.element - index.offsets[row] : 0;
         end = min_of(index.offsets[row + 1], stop.element) - index.offsets[row];
       }
-      const bool is_long = Team::on_gpu && end - first > longest_alone;
+      const bool is_long = end - first > longest_alone;
       Partial own = fold.alone(row, first, is_long ? first : end);
       for (unsigned left = team.ballot(is_long); left != 0; left &= left - 1) {
         const unsigned owner = countr_zero(left);
@@ -76,7 +92,6 @@ struct ReduceStretch {
         if (team.lane() == owner) own = shared;
       }
       if (row == stop.row) {
-        if (!ends) continue;  // a lone stretch leaves nothing open
         ends[stretch].open = own;
         ends[stretch].row = row;
       } else if (row == start.row && stretch > 0) {
@@ -137,7 +152,8 @@ void queue_reduction(const Builder<Exec>& builder, const Fold& fold, Cost cost) 
   }
   using Join = JoinStretches<Exec, Fold>;
   const Stretches stretches = warp_stretches(exec, index, cost);
-  const bool is_cut = stretches.count > 1;
+  const bool is_cut =
+      Join::Team::on_gpu || (stretches.count > 1 && index.longest > stretches.length / 8);
   const auto ends = builder.template temporary<typename ReduceStretch<Fold>::Ends>(
       "theca::reduce_rows::ends", is_cut ? stretches.count : 0);
   const ReduceStretch<Fold> parts{fold, ends.data()};

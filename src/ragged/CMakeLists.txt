@@ -1,0 +1,1 @@
+target_sources(theca PRIVATE row_blocks.cpp)
