@@ -48,10 +48,6 @@ inline bool sweep(const std::string& name, std::uint32_t most,
   return add_sweep(detail::text("ragged/", name, "/rows_up_to_", most), run_on, largest);
 }
 
-/// For work that takes a CPU seconds at the largest size.
-inline constexpr std::size_t less_on_cpus =
-    detail::host_accessible<DefaultDevice> ? 10'000'000 : 100'000'000;
-
 template <class T>
 struct Convert {
   template <class From>

@@ -217,19 +217,21 @@ void adopting(Comparison& comparison, const Shape& shape) {
       [&] { return count_descents(given.offsets) == 0 ? given : PlainRows<int>(); });
 }
 
+/// With 10^8 values, the plain way's random atomics take one thread half a minute.
+const std::size_t less_on_serial =
+    std::string(Kokkos::DefaultExecutionSpace::name()) == "Serial" ? 10'000'000 : 100'000'000;
+
 const bool registered =
     sweep("value_per_element", 3, by_element<double>) &&
     sweep("value_per_element", 40, by_element<float>) &&
     sweep("value_per_element", 5000, by_element<float>) &&
     sweep("emitter", 3, by_emitter<double>) && sweep("emitter", 40, by_emitter<float>) &&
     sweep("emitter", 1000, by_emitter<float>) && sweep("nested_emitter", 12, nested) &&
-    sweep("single_pass", 40, single_pass, less_on_cpus) &&
-    sweep("single_pass", 1000, single_pass, less_on_cpus) &&
-    sweep("from_pairs", 3, from_pairs, less_on_cpus) &&
-    sweep("from_pairs", 40, from_pairs, less_on_cpus) &&
-    sweep("from_pairs", 40'000, from_pairs, less_on_cpus) &&
-    sweep("append", 40, appending, less_on_cpus) &&
-    sweep("from_vectors", 40, from_vectors, 10'000'000) &&
-    sweep("to_vectors", 40, back_to_vectors, 10'000'000) && sweep("adopt", 40, adopting);
+    sweep("single_pass", 40, single_pass) && sweep("single_pass", 1000, single_pass) &&
+    sweep("from_pairs", 3, from_pairs, less_on_serial) &&
+    sweep("from_pairs", 40, from_pairs, less_on_serial) &&
+    sweep("from_pairs", 40'000, from_pairs) && sweep("append", 40, appending, less_on_serial) &&
+    sweep("from_vectors", 40, from_vectors) && sweep("to_vectors", 40, back_to_vectors) &&
+    sweep("adopt", 40, adopting);
 
 }  // namespace theca::perf::ragged::wide_builders

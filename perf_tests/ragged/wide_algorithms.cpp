@@ -202,20 +202,15 @@ void reduce_skewed(Comparison& comparison, const Shape& shape) {
   reduce<int>(comparison, {shape.rows / 2, shape.most, shape.rows * shape.most / 4});
 }
 
-const bool registered = sweep("reduce", 3, reduce<double>) && sweep("reduce", 40, reduce<int>) &&
-                        sweep("reduce", 300, reduce<double>) &&
-                        sweep("reduce", 40'000, reduce<int>) &&
-                        sweep("reduce_with_one_giant_row", 40, reduce_skewed, 10'000'000) &&
-                        sweep("for_each", 3, for_each) && sweep("for_each", 10, for_each) &&
-                        sweep("for_each", 40, for_each) && sweep("transform", 300, transform) &&
-                        sweep("unique", 3, drop_values<Unique>, less_on_cpus) &&
-                        sweep("unique", 40, drop_values<Unique>, less_on_cpus) &&
-                        sweep("filter", 300, drop_values<Odd>, less_on_cpus) &&
-                        sweep("sort_int", 3, sort<int>, less_on_cpus) &&
-                        sweep("sort_int", 12, sort<int>, less_on_cpus) &&
-                        sweep("sort_int", 40, sort<int>, less_on_cpus) &&
-                        sweep("sort_double", 2000, sort<double>, 10'000'000) &&
-                        sweep("sort_24_bytes", 40, sort<Particle>, 10'000'000) &&
-                        sweep("sort_by_key", 40, sort_by_key, less_on_cpus);
+const bool registered =
+    sweep("reduce", 3, reduce<double>) && sweep("reduce", 40, reduce<int>) &&
+    sweep("reduce", 300, reduce<double>) && sweep("reduce", 40'000, reduce<int>) &&
+    sweep("reduce_with_one_giant_row", 40, reduce_skewed) && sweep("for_each", 3, for_each) &&
+    sweep("for_each", 10, for_each) && sweep("for_each", 40, for_each) &&
+    sweep("transform", 300, transform) && sweep("unique", 3, drop_values<Unique>) &&
+    sweep("unique", 40, drop_values<Unique>) && sweep("filter", 300, drop_values<Odd>) &&
+    sweep("sort_int", 3, sort<int>) && sweep("sort_int", 12, sort<int>) &&
+    sweep("sort_int", 40, sort<int>) && sweep("sort_double", 2000, sort<double>) &&
+    sweep("sort_24_bytes", 40, sort<Particle>) && sweep("sort_by_key", 40, sort_by_key);
 
 }  // namespace theca::perf::ragged::wide_algorithms
