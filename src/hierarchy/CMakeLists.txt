@@ -2,6 +2,7 @@ target_sources(theca PRIVATE
   address_index.cpp
   arena_copy.cpp
   arena_state.cpp
+  changes.cpp
   check.cpp
   description_checks.cpp
   discovery.cpp

@@ -2,12 +2,12 @@
 
 #include <theca/core/error.hpp>
 
-#include <array>
 #include <cstring>
 #include <utility>
 
 #include "hierarchy/reading.hpp"
 #include "hierarchy/sequence.hpp"
+#include "hierarchy/slot_images.hpp"
 
 namespace theca::detail {
 namespace {
@@ -18,14 +18,6 @@ void for_each_piece_in(const Layout& layout, Interval offsets, Byte* bytes, cons
   layout.for_each_piece<reads>(offsets, [=](const Piece& piece) {
     f(piece, bytes + (piece.offsets().begin - offsets.begin));
   });
-}
-
-/// Calls `f(place in the window, bytes, size)` with what of `image` at `place` is in the window.
-template <class F>
-void clip(Interval window, Offset place, const void* image, std::size_t size, const F& f) {
-  if (const Interval here = window & Interval{place, place + size}; !here.empty())
-    f(here.begin - window.begin, static_cast<const std::byte*>(image) + (here.begin - place),
-      here.size());
 }
 
 /// Runs are short, or differ early, so the first word mostly decides.
@@ -40,87 +32,6 @@ bool differ(const std::byte* a, const std::byte* b, std::size_t size) {
        "Kernels may change values only; change the shape on the host.");
 }
 
-/// Says what each slot holds on the device.
-class SlotImages {
- public:
-  SlotImages(const Layout& layout, const AddressMap& addresses)
-      : blocks_(layout.blocks.begin()), addresses_(addresses) {}
-
-  /// Calls `f(site, place in the piece, bytes, size)` for each slot that the piece touches.
-  template <class F>
-  void for_each(const Piece& piece, const F f) const {
-    piece.for_each_column([&self = *this, window = piece.bytes, f](const Column column) {
-      const Slot& slot = *column.first.slot;
-      if (!slot.is_pointers || column.is_cut) return self.clip_each(Column(column), window, F(f));
-      const Offset offset = slot.offset();
-      const auto give_each = [&](const auto words_of) {
-        for (std::size_t i = 0; i < column.count; ++i) {
-          const Site site = column[i];
-          Offset at = site.element + offset - window.begin;
-          for (const std::byte* word :
-               words_of(self.blocks_[site.edge], column.host + site.element + offset)) {
-            f(site, at, &word, sizeof word);
-            at += sizeof word;
-          }
-        }
-      };
-      if (slot.form == Form::vector)
-        give_each([&](const Block& edge, auto) { return self.vector(edge); });
-      else if (slot.size == sizeof(void*))
-        give_each([&](const Block& edge, auto host) { return Words<1>{self.object(edge, host)}; });
-      else  // A shared_ptr gets no owner.
-        give_each([&](const Block& edge, auto host) { return Words<2>{self.object(edge, host)}; });
-    });
-  }
-
- private:
-  template <std::size_t count>
-  using Words = std::array<const std::byte*, count>;
-
-  const std::byte* pointer(const Block& edge) const {
-    if (edge.kind == Kind::owner) [[likely]]
-      return addresses_(edge.offset);
-    if (!edge.host) return nullptr;
-    if (!edge.leads_into_other()) return addresses_(edge.offset);
-    const Block& owner = blocks_[edge.other];
-    return addresses_(owner.offset) + (edge.host - owner.host);
-  }
-  Words<3> vector(const Block& edge) const {
-    const std::byte* const first = pointer(edge);
-    return {first, first + edge.bytes, first + edge.bytes};
-  }
-  /// A base class may lie some way into its object.
-  const std::byte* object(const Block& edge, const std::byte* on_host) const {
-    return pointer(edge) + (pointer_at(on_host) - edge.host);
-  }
-
-  /// For any form, and any part of it.
-  template <class F>
-  [[gnu::noinline]] void clip_each(const Column column, Interval window, const F f) const {
-    const Slot& slot = *column.first.slot;
-    for (std::size_t i = 0; i < column.count; ++i) {
-      const Site site = column[i];
-      const Block& edge = blocks_[site.edge];
-      if (edge.kind == Kind::absent) continue;
-      const Offset place = site.element + slot.offset();
-      const auto give = [&](const void* image) {
-        clip(window, place, image, slot.size, [&](auto... some) { f(site, some...); });
-      };
-      if (slot.form == Form::vector)
-        give(vector(edge).data());
-      else if (slot.form == Form::handle)
-        give(held_by(edge).image());
-      else if (slot.form == Form::optional || slot.form == Form::device_pointer)
-        give(column.host + place);
-      else
-        give(Words<2>{object(edge, column.host + place)}.data());
-    }
-  }
-
-  const Block* blocks_;
-  AddressMap addresses_;
-};
-
 void copy(const Piece& piece, std::byte* out) {
   std::memcpy(out, piece.host() + piece.bytes.begin, piece.bytes.size());
 }
@@ -134,11 +45,11 @@ void copy(const Piece& piece, std::byte* out) {
 }  // namespace
 
 void Image::pack(Interval offsets, std::byte* bytes) const {
-  const Interval rest{
-      layout_.schema->has_mixed_leaves() ? offsets.end : layout_.with_slots(offsets).end,
-      offsets.end};
-  if (rest.begin != offsets.begin) pack_any({offsets.begin, rest.begin}, bytes);
-  if (!rest.empty()) pack_values(layout_, rest, bytes + (rest.begin - offsets.begin));
+  // The arrays of a hierarchy's last level mostly hold values alone, and get a loop of their own.
+  const Interval front = layout_.schema->has_mixed_leaves() ? offsets : layout_.with_slots(offsets);
+  if (!front.empty()) pack_any(front, bytes);
+  if (front.end != offsets.end)
+    pack_values(layout_, {front.end, offsets.end}, bytes + front.size());
 }
 
 [[gnu::flatten]] void Image::pack_any(Interval offsets, std::byte* bytes) const {
@@ -224,19 +135,17 @@ void Image::pack(Interval offsets, std::byte* bytes) const {
 }
 
 void Image::check_values(Interval offsets, const std::byte* bytes) const {
-  for_each_piece_in<
-      Reads::all>(layout_, offsets, bytes, [&](const Piece& piece, const std::byte* in) {
+  const auto check = [&](const Piece& piece, const std::byte* in) {
     piece.for_each_value_run([&](Interval run) {
-      const std::byte* end = piece.host() + run.end;
-      const std::byte* differing =
-          std::mismatch(piece.host() + run.begin, end, in + (run.begin - piece.bytes.begin)).first;
-      if (differing != end)
-        fail(
-            layout_.path_at(piece.owner->offset + (differing - piece.host())),
-            " differs between host and ",
-            "device, but is not marked. Call modify_host or modify_device on it where it changes.");
+      const std::byte *const host = piece.host(), *const end = host + run.end;
+      const std::byte* const differing =
+          std::mismatch(host + run.begin, end, in + (run.begin - piece.bytes.begin)).first;
+      if (differing == end) return;
+      fail(layout_.path_at(piece.owner->offset + (differing - host)), " differs between host and ",
+           "device, but is not marked. Call modify_host or modify_device on it where it changes.");
     });
-  });
+  };
+  for_each_piece_in<Reads::all>(layout_, offsets, bytes, check);
 }
 
 std::vector<Interval> shape_of(const Layout& layout, std::span<const Interval> region) {

@@ -1,9 +1,9 @@
 #pragma once
-// What a part of a hierarchy reaches, and whether the host still looks as the Layout says.
+// What a part of a hierarchy reaches.
 
 #include <span>
-#include <vector>
 
+#include "hierarchy/changes.hpp"
 #include "hierarchy/layout.hpp"
 
 namespace theca::detail {
@@ -11,11 +11,6 @@ namespace theca::detail {
 enum class Source {
   layout,  // follow the blocks, and read nothing on the host
   host,    // follow a block only once its slot is seen to be unchanged
-};
-
-struct Reach {
-  IntervalSet region;
-  std::vector<Site> changed;
 };
 
 /// The bytes of some slots.
@@ -28,9 +23,5 @@ Reach walk(const Layout& layout, const IntervalSet& roots, Source source,
 /// The same by the layout alone, and at once if the whole root object is among the roots.
 IntervalSet reach_in_layout(const Layout& layout, const IntervalSet& roots,
                             const IntervalSet& excluded = {});
-
-/// Checks the slots that lead from the root object to `parts`, from the top down. The region is
-/// what lies under a changed one, whose host memory may be gone.
-Reach check_ancestors(const Layout& layout, const IntervalSet& parts);
 
 }  // namespace theca::detail

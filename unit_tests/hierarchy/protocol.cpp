@@ -1,6 +1,8 @@
 // Marks, syncs and handles, while the shape stays as it is.
 #include <cstdlib>
 
+#include <random>
+
 #include "hierarchy/models.hpp"
 
 namespace theca::test::protocol {
@@ -247,6 +249,42 @@ TEST(Protocol, TheReportShowsCountsBytesAndMarks) {
       << report;
   EXPECT_NE(report.find("3            3            12      b  [1 modified on the device]\n"),
             report.npos);
+}
+
+/// Enough for threads, long runs of blocks and many intervals.
+KERNEL_TEST(Protocol, ManyRandomPartsOfALargeTreeMoveAndNothingElse) {
+  for (int seed = 0; seed < seed_count(2); ++seed) {
+    SCOPED_TRACE(seed);
+    std::mt19937 random(seed);
+    Cube host(400);
+    for (auto& rows : host) {
+      rows.resize(random() % 120);
+      for (auto& row : rows) row.resize(random() % 9, 1);
+    }
+    Cube expected = host;
+    auto mirror = theca::mirror(host);
+    for (int round = 2; round < 8; ++round) {
+      for (auto& rows : host)
+        for (auto& row : rows) std::fill(row.begin(), row.end(), round);
+      const std::size_t first = random() % 300, count = round % 2 * (random() % 100);
+      mirror.modify_host(span(host).subspan(first, count));
+      std::copy_n(host.begin() + first, count, expected.begin() + first);
+      for (int mark = 0; mark < 2000; ++mark) {
+        const std::size_t i = random() % host.size(), j = random() % 120;
+        if (j >= host[i].size()) continue;
+        const bool grows = round > 4 && mark % 100 == 0;
+        grows || mark % 2 == 0 ? mirror.modify_host(host[i][j])
+                               : mirror.modify_host(span(host[i][j]));
+        if (grows) host[i][j].push_back(round);
+        expected[i][j] = host[i][j];
+        if (grows) mirror.sync_device();
+      }
+      mirror.sync_device();
+      mirror.modify_device();
+      mirror.sync_host();
+      ASSERT_EQ(host, expected) << "round " << round;
+    }
+  }
 }
 
 }  // namespace theca::test::protocol
