@@ -79,12 +79,6 @@ struct VectorPacker {
   }
 };
 
-/// The outermost rows that a host thread takes at a time. A backend of one thread keeps to it.
-template <ExecutionSpace Exec>
-std::size_t vectors_in_task(const Exec& exec) {
-  return exec.concurrency() > 1 ? 4096 : most_in_ragged;
-}
-
 /// Has the host's threads take each packer through its outermost rows.
 template <bool Fills, class Packer, class Nested>
 void pack_all(std::vector<Packer>& packers, const Nested& rows, std::size_t each) {
@@ -98,28 +92,17 @@ void pack_all(std::vector<Packer>& packers, const Nested& rows, std::size_t each
   });
 }
 
-/// Nested vectors, `Depth` levels above their values.
-template <class Value, int Depth>
-struct VectorsOf {
-  using type = std::vector<typename VectorsOf<Value, Depth - 1>::type>;
-};
-template <class Value>
-struct VectorsOf<Value, 0> {
-  using type = std::vector<Value>;
-};
+template <class T>
+auto unpack(Span<T> row) {
+  return std::vector<std::remove_const_t<T>>(row.begin(), row.end());
+}
 
-/// Copies the rows [first, end) to vectors that exist.
-template <class T, int Depth, class Vectors>
-void unpack(const Rows<T, Depth>& rows, std::size_t first, std::size_t end, Vectors& vectors) {
-  for (std::size_t i = first; i < end; ++i) {
-    const auto row = rows[i];
-    if constexpr (Depth == 1) {
-      vectors[i] = typename Vectors::value_type(row.begin(), row.end());
-    } else {
-      vectors[i].resize(row.size());
-      unpack(row, 0, row.size(), vectors[i]);
-    }
-  }
+template <class T, int Depth>
+auto unpack(const Rows<T, Depth>& rows) {
+  std::vector<decltype(unpack(rows[0]))> result;
+  result.reserve(rows.size());
+  for (const auto row : rows) result.push_back(unpack(row));
+  return result;
 }
 
 }  // namespace detail
@@ -131,9 +114,9 @@ auto make_ragged(const Exec& exec, const std::string& label, const Nested& rows)
   constexpr int depth = detail::Nesting<T>::depth;
   const detail::RaggedBuilder<Exec> builder(exec, label, nullptr);
   using Packer = detail::VectorPacker<detail::ValueOf<T>, depth>;
-  const std::size_t each = std::random_access_iterator<decltype(std::begin(rows))>
-                               ? detail::vectors_in_task(exec)
-                               : detail::most_in_ragged;
+  const bool is_shared =
+      std::random_access_iterator<decltype(std::begin(rows))> && exec.concurrency() > 1;
+  const std::size_t each = is_shared ? 4096 : detail::most_in_ragged;  // outermost rows in a task
   std::vector<Packer> packers(detail::ceil_div(std::size(rows), each));
   detail::pack_all<false>(packers, rows, each);
   Packer all;
@@ -169,14 +152,8 @@ auto make_ragged(const std::string& label, const Nested& rows) {
 template <class T, KokkosDevice Device>
 auto to_vectors(const detail::ExecOf<Device>& exec, const Ragged<T, Device>& ragged) {
   Ragged<T, Device>(ragged).sync_host(exec);
-  const auto rows = ragged.view_host();
-  typename detail::VectorsOf<detail::ValueOf<T>, Ragged<T, Device>::depth>::type vectors(
-      rows.size());
-  const std::size_t each = detail::vectors_in_task(exec);
-  detail::run_host_tasks(detail::ceil_div(rows.size(), each), [&](std::size_t task) {
-    detail::unpack(rows, task * each, std::min((task + 1) * each, rows.size()), vectors);
-  });
-  return vectors;
+  // On one thread: several that grow the heap at once take longer.
+  return detail::unpack(ragged.view_host());
 }
 
 template <class T, KokkosDevice Device>
