@@ -25,7 +25,7 @@ RowBlocks::RowBlocks(const std::size_t* offsets, std::size_t first_row, std::siz
       end_row_(end_row),
       touched_(touched),
       trials_(trials),
-      may_group_(end_row >= first_row + std::size_t{2} * block_rows) {
+      may_group_(touched[0].data && end_row >= first_row + std::size_t{2} * block_rows) {
   if (!may_group_) return;
   const std::size_t rows = end_row - first_row, elements = offsets[end_row] - offsets[first_row];
   const std::size_t length = elements / rows;

@@ -18,7 +18,8 @@ Lengths offsets_of(const Lengths& lengths) {
 double grouped_share(const Lengths& lengths, detail::OrderTrials trials) {
   const Lengths offsets = offsets_of(lengths);
   std::size_t grouped = 0;
-  for (RowBlocks block(offsets.data(), 0, lengths.size(), {}, trials); block.advance();)
+  for (RowBlocks block(offsets.data(), 0, lengths.size(), {offsets.data()}, trials);
+       block.advance();)
     if (block.is_grouped) grouped += block.end - block.first;
   return static_cast<double>(grouped) / static_cast<double>(lengths.size());
 }
@@ -31,6 +32,14 @@ TEST(RowBlocks, KeepToTheQuickerOrder) {
   EXPECT_GT(grouped_share(many, {}), 0);
   EXPECT_EQ(grouped_share(random_lengths(2000, 0, 9), quicker_grouped), 0);
   EXPECT_EQ(grouped_share(random_lengths(2000, 100, 200), quicker_grouped), 0);
+}
+
+TEST(RowBlocks, StayInOrderForALoopThatNamesNoArray) {
+  const Lengths offsets = offsets_of(random_lengths(30'000, 0, 9));
+  detail::OrderTrials quicker_grouped{4, {9, 2, 3, 1}};
+  for (RowBlocks block(offsets.data(), 0, offsets.size() - 1, {}, quicker_grouped);
+       block.advance();)
+    EXPECT_FALSE(block.is_grouped);
 }
 
 struct CountCalls {
@@ -49,7 +58,8 @@ TEST(RowBlocks, GiveEachRowOnce) {
   for (const std::size_t end : {3, 4, 1100, 1539, 2000, 65'999, 70'000}) {
     std::vector<int> calls(lengths.size()), expected = calls;
     std::fill_n(expected.begin() + 3, end - 3, 1);
-    detail::for_rows(offsets.data(), 3, end, {}, CountCalls{offsets.data(), calls.data()});
+    detail::for_rows(offsets.data(), 3, end, {calls.data()},
+                     CountCalls{offsets.data(), calls.data()});
     EXPECT_TRUE(calls == expected) << end;
   }
 }

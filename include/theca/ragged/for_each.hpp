@@ -45,19 +45,18 @@ using ResultOnValue = decltype(call_on_value(std::declval<F>(), 0, 0, std::declv
 /// Queues `visit(row, position, element)` for every element. Rows and positions are left at zero
 /// if `Callback` has no use for them.
 template <class Callback, class Value, ExecutionSpace Exec, class Visitor>
-void visit_for(const char* label, const Exec& exec, const RowIndex& index, const Touched& touched,
-               const Visitor& visit) {
+void visit_for(const char* label, const Exec& exec, const RowIndex& index, const Visitor& visit) {
   const auto without_row = KOKKOS_LAMBDA(std::size_t element) { visit(0, 0, element); };
   if constexpr (TakesValueAlone<Callback, Value>)
     Builder<Exec>{exec}.for_each(label, index.elements, without_row);
   else
-    visit_elements(label, exec, index, visit, Cost::unknown, touched);
+    visit_elements(label, exec, index, visit);
 }
 
 template <ExecutionSpace Exec, class Value, class F>
 void call_on_values(const Exec& exec, const RowIndex& index, Value* values, const F& f) {
   visit_for<F, Value>(
-      "theca::for_each_value", exec, index, {values},
+      "theca::for_each_value", exec, index,
       KOKKOS_LAMBDA(std::size_t row, std::size_t position, std::size_t element) {
         call_on_value(f, row, position, values[element]);
       });
@@ -68,7 +67,7 @@ template <ExecutionSpace Exec, class Value, class Result, class F>
 void write_results(const Exec& exec, const RowIndex& index, const Value* values, Result* results,
                    const F& f) {
   visit_for<F, const Value>(
-      "theca::transform_values", exec, index, {values, results},
+      "theca::transform_values", exec, index,
       KOKKOS_LAMBDA(std::size_t row, std::size_t position, std::size_t element) {
         new (results + element) Result(call_on_value(f, row, position, values[element]));
       });

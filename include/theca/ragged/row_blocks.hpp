@@ -25,7 +25,8 @@ struct ElementArray {
   std::size_t entry_bytes = 0;
 };
 
-/// The arrays that a loop over rows reads and writes, as far as they are known.
+/// The arrays that a loop over rows reads and writes, as far as they are known. A loop that names
+/// none keeps its rows in order, as one must whose callback may have side effects.
 using Touched = std::array<ElementArray, 2>;
 
 /// What one thread has found out about one loop.
