@@ -1,45 +1,54 @@
 #include "table/index_builder.hpp"
 
-#include <algorithm>
-#include <cmath>
-#include <limits>
 #include <utility>
 
 #include "core/threads.hpp"
 
 namespace theca::detail {
+namespace {
+
+/// Crowding is judged from the distance over this many marks.
+constexpr std::size_t probe_length = 4;
+
+/// How many marks a thread takes at a time. Those of a lone grid have fewer cells to write.
+std::size_t marks_in_task(std::size_t marks, std::size_t grids) {
+  return std::clamp<std::size_t>(marks / 64, grids == 1 ? 8192 : 2048, 8192);
+}
+
+}  // namespace
 
 template <TableNumber T>
-IndexBuilder<T>::IndexBuilder(Span<const Knots<T>> grids, std::size_t cells) : grids_(grids) {
+IndexBuilder<T>::IndexBuilder(const IndexedGrids<T>& grids, std::size_t cells) : grids_(grids) {
   constexpr std::size_t few_bins = 128, most_bins = 1 << 18, most_levels = 3, most_cells = 1 << 30;
 
-  for (const Knots<T>& grid : grids) knots_ += grid.size;
+  shape_.lowest = grids.lowest;
+  shape_.highest = grids.highest;
   shape_.cells = static_cast<std::uint32_t>(std::min(cells, most_cells));
-  const T finest = find_range();
   if (cells == 0) return;
+  for (std::size_t g = 0; g < grids.list.size(); ++g) marks_ += marks_of(g).size;
 
-  // A level costs every lookup a load, so it must spare this share of the knots a shared slot.
-  constexpr double worth_a_level = 0.015;
-  // Points at random leave this much crowding, however good the map is.
-  const double by_chance = static_cast<double>(knots_) / grids.size() / (64.0 * shape_.cells);
-  const double good_enough = by_chance + worth_a_level;
+  // A level costs every lookup a load, so it must spare this share of the marks from crowding.
+  constexpr double worth_a_level = indexes_for_gpu ? 0.015 : 0.03;
 
   // The cheapest map that is good enough: linear, logarithmic, a few bins, or levels of many.
-  for (const T distance : {shape_.highest - shape_.lowest, finest}) {
-    measure_from(distance);
-    if (crowding() <= good_enough) return;
-  }
-  // A small grid can afford more bins for each knot, and needs them to resolve a cluster.
-  const std::size_t many_bins = std::max(knots_ / 8, std::min<std::size_t>(knots_, 2048));
+  measure_from(shape_.highest - shape_.lowest);
+  if (crowding() <= worth_a_level) return;
+  measure_from(finest_scale());
+  if (crowding() <= worth_a_level) return;
+  // A small grid can afford more bins for each mark, and needs them to resolve a cluster.
+  const std::size_t many_bins =
+      std::max(marks_ / 8, std::min<std::size_t>(marks_, indexes_for_gpu ? 2048 : 512));
+  bins_.reserve(most_levels * std::min(many_bins, most_bins));
   if (many_bins > 2 * few_bins) {
     shape_.bins = few_bins;
     add_level();
-    if (crowding() <= good_enough) return;
+    // These stay in the nearest cache, which makes up for some crowding.
+    if (crowding() <= 0.055) return;
     drop_level();
   }
   shape_.bins = static_cast<std::uint32_t>(std::min(many_bins, most_bins));
   add_level();
-  for (double before = crowding(); shape_.levels < most_levels && before > good_enough;) {
+  for (double before = crowding(); shape_.levels < most_levels && before > worth_a_level;) {
     add_level();
     const double after = crowding();
     if (before - after < worth_a_level) {
@@ -50,55 +59,83 @@ IndexBuilder<T>::IndexBuilder(Span<const Knots<T>> grids, std::size_t cells) : g
   }
 }
 
-/// Writes each grid's cells, and one more that gives the end of the last.
+/// Writes each grid's cells, and one more that gives its last mark.
 template <TableNumber T>
-void IndexBuilder<T>::write(IndexEntry* entries) const {
-  if (shape_.cells == 0) return;
+void IndexBuilder<T>::write(IndexEntry* entries, const PointsWork& work) const {
+  if (shape_.cells == 0) return work(0, 0, grids_.list[0].size + 2);
   IndexEntry* const cells = std::copy(bins_.begin(), bins_.end(), entries);
-  const std::size_t row = grids_.size();
-  for_each_share(
-      shape_.cells, 512, [&](std::size_t g, std::size_t i, std::size_t begin, std::size_t end) {
-        const Knots<T> grid = grids_[g];
-        const auto cell = [&](std::size_t number) -> IndexEntry& {
-          return cells[number * row + g];
-        };
-        const auto first = static_cast<std::uint32_t>(grid.position + i);
-        // Each cell first counts its own knots, so that no branch depends on where they fall.
-        for (std::size_t c = begin; c < end; ++c) cell(c) = {0, 0};
-        for (std::uint64_t slot = 0; i < grid.size && (slot = slot_of(grid[i])) / 32 < end; ++i) {
-          ++cell(slot / 32).first;
-          cell(slot / 32).spread |= 1U << slot % 32;
-        }
-        std::uint32_t entering = first;
-        for (std::size_t c = begin; c < end; ++c)
-          entering += std::exchange(cell(c).first, entering);
-        if (end == shape_.cells) cell(end) = {entering, 0};
-      });
+  // Enough grids that a task fills whole cache lines of each row of cells.
+  const std::size_t grids = grids_.list.size();
+  const std::size_t grids_each = 32 + grids * marks_in_task(marks_, grids) / (marks_ + 1);
+  for_each_share(shape_.cells, grids_each, marks_,
+                 [&](const Share& share) { write_share(share, cells, work); });
 }
 
-/// The slot of `x`, counted through all the cells.
+/// Marks are dropped into a block of cells in the cache, so no branch depends on where they fall.
 template <TableNumber T>
-std::uint64_t IndexBuilder<T>::slot_of(T x) const {
-  return std::uint64_t{quantile(x)} * shape_.cells >> 27;
+void IndexBuilder<T>::write_share(const Share& share, IndexEntry* cells,
+                                  const PointsWork& work) const {
+  constexpr std::size_t block_size = 512;
+  // A cell's `first` is how many marks lie up to its end, or 0 if it has none.
+  IndexEntry block[block_size];
+  std::fill_n(block, std::min(block_size, share.end - share.begin), IndexEntry{});
+  const IndexShape<T> shape = shape_;
+  const IndexEntry* const bins = bins_.data();
+  const std::size_t row = grids_.list.size(), step = grids_.step;
+  for (std::size_t g = share.first_grid; g < share.end_grid; ++g) {
+    const Marks marks = marks_of(g);
+    const Knots<T> grid = grids_.list[g];
+    std::size_t i = first_mark(marks, share.begin, shape.cells);
+    for (std::size_t begin = share.begin; begin < share.end; begin += block_size) {
+      const std::size_t size = std::min(block_size, share.end - begin), first = i;
+      for (; i < marks.size; ++i) {
+        const std::uint64_t slot =
+            std::uint64_t{shape.quantile(bins, marks[i])} * shape.cells >> 27;
+        const std::size_t c = slot / 32 - begin;
+        if (c >= size) break;
+        block[c].first = static_cast<std::uint32_t>(i + 1);
+        block[c].spread |= 1U << slot % 32;
+      }
+      IndexEntry* cell = cells + begin * row + g;
+      auto before = static_cast<std::uint32_t>(first);
+      for (std::size_t c = 0; c < size; ++c, cell += row) {
+        const IndexEntry found = std::exchange(block[c], {});
+        *cell = {static_cast<std::uint32_t>(grid.position + step * before), found.spread};
+        before = std::max(before, found.first);
+      }
+      const bool is_last = begin + size == shape.cells;
+      if (is_last) *cell = {static_cast<std::uint32_t>(grid.position + step * i), 0};
+      if (work) work(g, step * first, is_last ? grid.size + 2 : step * i);
+    }
+  }
 }
 
-/// Sets the lowest and highest x, and gives the finest scale that a grid uses near the lowest.
 template <TableNumber T>
-T IndexBuilder<T>::find_range() {
-  T lowest = infinity<T>, finest = infinity<T>;
-  shape_.highest = -infinity<T>;
-  for (const Knots<T>& grid : grids_) {
-    lowest = std::min(lowest, grid[0]);
-    shape_.highest = std::max(shape_.highest, grid[grid.size - 1]);
+auto IndexBuilder<T>::marks_of(std::size_t grid) const -> Marks {
+  const Knots<T>& knots = grids_.list[grid];
+  return {knots.first, knots.size >> countr_zero(grids_.step), grids_.step * grids_.stride,
+          grids_.stride};
+}
+
+/// The first mark that is not below `part`, of `parts` equal stretches of quantile.
+template <TableNumber T>
+std::size_t IndexBuilder<T>::first_mark(const Marks& marks, std::size_t part,
+                                        std::uint32_t parts) const {
+  const auto is_below = [&](std::size_t i) {
+    return shape_.scaled(quantile(marks[i]), parts) < part;
+  };
+  return part == 0 ? 0 : bisect(std::size_t{0}, marks.size, is_below);
+}
+
+/// The finest scale that a grid uses near the lowest x.
+template <TableNumber T>
+T IndexBuilder<T>::finest_scale() const {
+  T nearest = shape_.highest;
+  for (const Knots<T>& grid : grids_.list) {
+    const T x = grid.first[std::min(4U, grid.size - 1) * grids_.stride];
+    if (x < nearest && just_below(x) > shape_.lowest) nearest = x;
   }
-  for (const Knots<T>& grid : grids_) {
-    const T distance = grid[std::min<std::size_t>(4, grid.size - 1)] - lowest;
-    if (distance > 0) finest = std::min(finest, distance);
-  }
-  // Below 0 this steps over the subnormal numbers, which some programs flush to 0.
-  shape_.lowest =
-      std::min(std::nextafter(lowest, -infinity<T>), lowest - std::numeric_limits<T>::min());
-  return std::min(finest, shape_.highest - lowest);
+  return nearest - shape_.lowest;
 }
 
 /// Measures x from `distance` below the lowest knot. Its bit pattern is then nearly linear over
@@ -112,28 +149,35 @@ void IndexBuilder<T>::measure_from(T distance) {
   shape_.stretch = static_cast<std::uint32_t>(((0xffffffff - top) << 32) / top);
 }
 
-/// Appends bins that give each stretch of the present quantiles its true share of the knots.
+/// Appends bins that give each stretch of the present quantiles its share of a sample of the marks.
 template <TableNumber T>
 void IndexBuilder<T>::add_level() {
-  std::vector<std::uint32_t> population(shape_.bins);
-  for_each_share(
-      shape_.bins, grids_.size(), [&](std::size_t g, std::size_t i, std::size_t, std::size_t end) {
-        const Knots<T> grid = grids_[g];
-        const IndexShape<T> shape = shape_;
-        for (; i < grid.size; ++i) {
-          const std::uint32_t bin = shape.scaled(shape.quantile(bins_.data(), grid[i]), shape.bins);
-          if (bin >= end) break;
-          ++population[bin];
-        }
-      });
-  bins_.reserve(bins_.size() + population.size());
-  const std::uint64_t each = 0xffffffff00000000 / knots_;
-  std::uint64_t below = 0;
+  // A sample of one grid is off by less than one in each bin, and that of many at random.
+  const std::size_t in_bin = grids_.list.size() == 1 ? 2 : 16;
+  const std::size_t skip = std::max<std::size_t>(1, marks_ / (in_bin * shape_.bins));
+  const IndexShape<T> shape = shape_;
+  // A bin that the sample misses may yet have marks.
+  bins_.resize(bins_.size() + shape.bins, {0, skip > 1});
+  const Span<IndexEntry> level(&bins_[bins_.size() - shape.bins], shape.bins);
+  for_each_share(shape.bins, grids_.list.size(), marks_ / skip, [&](const Share& share) {
+    for (std::size_t g = share.first_grid; g < share.end_grid; ++g) {
+      const Marks marks = marks_of(g);
+      const std::size_t first = first_mark(marks, share.begin, shape.bins);
+      for (std::size_t i = first + (g + skip - first % skip) % skip; i < marks.size; i += skip) {
+        const std::uint32_t bin = shape.scaled(shape.quantile(bins_.data(), marks[i]), shape.bins);
+        if (bin >= share.end) break;
+        level[bin].spread += 4;
+      }
+    }
+  });
+  std::uint64_t total = 0, below = 0;
+  for (const IndexEntry& bin : level) total += bin.spread;
+  const std::uint64_t each = 0xffffffff00000000 / total;
   std::uint32_t first = 0;
-  for (const std::uint32_t count : population) {
-    below += count;
+  for (IndexEntry& bin : level) {
+    below += bin.spread;
     const auto next = static_cast<std::uint32_t>(below * each >> 32);
-    bins_.push_back({first, next - first});
+    bin = {first, next - first};
     first = next;
   }
   ++shape_.levels;
@@ -144,39 +188,42 @@ void IndexBuilder<T>::drop_level() {
   bins_.resize(--shape_.levels * std::size_t{shape_.bins});
 }
 
-/// The share of a sample of the knots that fall in the same slot as a lower one of their grid.
+/// About the share of the marks that have less than a slot each. It goes by how many slots a few
+/// neighbours span, which takes a far smaller sample than counting shared slots would.
 template <TableNumber T>
 double IndexBuilder<T>::crowding() const {
-  const std::size_t step = (knots_ / 1024) | 1;
-  std::size_t crowded = 0, i = 0;
-  for (const Knots<T>& grid : grids_) {
-    for (; i < grid.size; i += step)
-      crowded += i > 0 && grid[i] > grid[i - 1] && slot_of(grid[i]) == slot_of(grid[i - 1]);
-    i -= grid.size;
+  const auto skip = std::max(probe_length, static_cast<std::size_t>(std::sqrt(marks_) / 2)) | 1;
+  double crowded = 0;
+  std::size_t i = 0;
+  for (std::size_t g = 0; g < grids_.list.size(); ++g) {
+    const Marks marks = marks_of(g);
+    for (; i < marks.size; i += skip) {
+      const std::size_t last = std::min(i + probe_length, marks.size - 1);
+      const auto gaps = static_cast<std::uint32_t>(std::min(probe_length, last));
+      const T low = marks[last - gaps], high = marks[last];
+      const double slots = (quantile(high) - quantile(low)) * 0x1p-27 * shape_.cells;
+      if (low < high) crowded += gaps * gaps / (gaps * gaps + 2 * slots * slots);
+    }
+    i -= marks.size;
   }
-  return static_cast<double>(crowded) / static_cast<double>(ceil_div(knots_, step));
+  return crowded / static_cast<double>(ceil_div(marks_ + 1, skip));
 }
 
 /// Shares `parts` equal stretches of quantile among threads, and the grids too, `grids_each` at a
-/// time. For each grid `g` and each share [begin, end) of the parts it calls `f(g, i, begin, end)`,
-/// with `i` the first knot that is not below the share.
+/// time. The work is that of so many `marks`.
 template <TableNumber T>
 template <class F>
-void IndexBuilder<T>::for_each_share(std::uint32_t parts, std::size_t grids_each,
+void IndexBuilder<T>::for_each_share(std::uint32_t parts, std::size_t grids_each, std::size_t marks,
                                      const F& f) const {
-  const std::size_t groups = ceil_div(grids_.size(), grids_each);
+  const std::size_t grids = grids_.list.size(), groups = ceil_div(grids, grids_each);
   // A share is long enough to be worth a thread, and a search in each grid.
   const std::size_t length =
-      ceil_div(parts, 1 + knots_ / std::max(8192 * groups, 128 * grids_.size()));
-  for_each_task(groups * ceil_div(parts, length), [&](std::size_t task) {
-    const std::size_t begin = task / groups * length, first = task % groups * grids_each;
-    for (std::size_t g = first; g < std::min(first + grids_each, grids_.size()); ++g) {
-      const auto is_below = [&](std::size_t i) {
-        return shape_.scaled(quantile(grids_[g][i]), parts) < begin;
-      };
-      const std::size_t i = begin == 0 ? 0 : bisect(std::size_t{0}, grids_[g].size, is_below);
-      f(g, i, begin, std::min<std::size_t>(begin + length, parts));
-    }
+      ceil_div(parts, 1 + marks / std::max(marks_in_task(marks, grids) * groups, 512 * grids));
+  const std::size_t shares = ceil_div(parts, length);
+  for_each_task(groups * shares, [&](std::size_t task) {
+    const std::size_t begin = task % shares * length, first = task / shares * grids_each;
+    f(Share{first, std::min(first + grids_each, grids), begin,
+            std::min<std::size_t>(begin + length, parts)});
   });
 }
 

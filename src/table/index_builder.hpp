@@ -3,52 +3,94 @@
 #include <theca/core/span.hpp>
 #include <theca/table/index.hpp>
 
+#include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <vector>
 
 namespace theca::detail {
 
-/// The x of one grid's points, without the two at infinity.
+/// The grids of one index.
 template <TableNumber T>
-struct Knots {
-  T operator[](std::size_t i) const { return first[i * stride]; }
-
-  const T* first;
-  std::size_t size, stride;
-  std::uint32_t position;  ///< of the point at -infinity, in the array that is searched
+struct IndexedGrids {
+  Span<const Knots<T>> list;
+  std::size_t stride;  ///< from one x to the next
+  std::size_t step;    ///< see `knots_per_mark`
+  T lowest, highest;   ///< see IndexShape
 };
 
-/// The cells for one grid: few enough that they stay in a cache beside its points.
-inline std::size_t cells_alone(std::size_t knots) { return knots <= 8192 ? knots : knots / 2; }
+/// Below 0 this steps over the subnormal numbers, which some programs flush to 0.
+template <TableNumber T>
+T just_below(T x) {
+  return std::min(std::nextafter(x, -infinity<T>), x - least_normal<T>);
+}
 
-/// Fits a search index to some grids, and then writes it where the caller has made room.
+/// One array of x, which stands for points of `point_bytes`.
+template <TableNumber T>
+IndexedGrids<T> lone_grid(const Knots<T>& grid, std::size_t point_bytes) {
+  return {{&grid, 1},
+          1,
+          knots_per_mark<T>(point_bytes),
+          just_below(grid.first[0]),
+          grid.first[grid.size - 1]};
+}
+
+/// The cells for one grid: few enough that they stay in a cache beside its points.
+template <TableNumber T>
+std::size_t cells_alone(const Knots<T>& grid, std::size_t point_bytes) {
+  const std::size_t marks = ceil_div(grid.size, knots_per_mark<T>(point_bytes));
+  return marks <= 8192 ? marks : marks / 2;
+}
+
+/// Fits a search index to a sample of some grids, and then writes it where the caller has made
+/// room.
 template <TableNumber T>
 class IndexBuilder {
  public:
-  /// With no cells there is no index, only a shape that clamps.
-  IndexBuilder(Span<const Knots<T>> grids, std::size_t cells);
+  /// Gets the points [begin, end) of a grid, counted from its -infinity.
+  using PointsWork = std::function<void(std::size_t grid, std::size_t begin, std::size_t end)>;
+
+  /// A lone grid may have no cells. It then has no index, only a shape that clamps.
+  IndexBuilder(const IndexedGrids<T>& grids, std::size_t cells);
 
   const IndexShape<T>& shape() const { return shape_; }
   /// The number of entries.
   std::size_t size() const {
-    return bins_.size() + (shape_.cells + std::size_t{1}) * grids_.size();
+    return bins_.size() + (shape_.cells + std::size_t{1}) * grids_.list.size();
   }
-  void write(IndexEntry* entries) const;
+  /// Threads hand each point to `work` once, while its x is in their cache.
+  void write(IndexEntry* entries, const PointsWork& work = {}) const;
 
  private:
+  /// The x that are marked in one grid.
+  struct Marks {
+    T operator[](std::size_t i) const { return knots[(i + 1) * stride - knot_stride]; }
+
+    const T* knots;
+    std::size_t size, stride, knot_stride;
+  };
+  /// Some grids, and the part [begin, end) of the bins or cells.
+  struct Share {
+    std::size_t first_grid, end_grid, begin, end;
+  };
+
+  Marks marks_of(std::size_t grid) const;
   std::uint32_t quantile(T x) const { return shape_.quantile(bins_.data(), x); }
-  std::uint64_t slot_of(T x) const;
-  T find_range();
+  std::size_t first_mark(const Marks& marks, std::size_t part, std::uint32_t parts) const;
+  void write_share(const Share& share, IndexEntry* cells, const PointsWork& work) const;
+  T finest_scale() const;
   void measure_from(T distance);
   void add_level();
   void drop_level();
   double crowding() const;
   template <class F>
-  void for_each_share(std::uint32_t parts, std::size_t grids_each, const F& f) const;
+  void for_each_share(std::uint32_t parts, std::size_t grids_each, std::size_t marks,
+                      const F& f) const;
 
-  Span<const Knots<T>> grids_;
-  std::size_t knots_ = 0;
+  IndexedGrids<T> grids_;
+  std::size_t marks_ = 0;
   IndexShape<T> shape_{};
   std::vector<IndexEntry> bins_;
 };

@@ -31,17 +31,15 @@ std::vector<Law> Laws::by_interval(std::size_t points) const {
 namespace detail {
 namespace {
 
-/// Calls `check(i)` for each i below `count`. Of those that throw, the first is passed on.
-template <class Check>
-void check_each(std::size_t count, const Check& check) {
-  for_each_stretch(0, count, 1 << 16, [&](auto, std::size_t begin, std::size_t end) {
-    for (std::size_t i = begin; i < end; ++i) check(i);
-  });
+/// A word whose top bit is set unless a table can hold `value`. Loops over these vectorize.
+template <TableNumber T>
+BitsOf<T> excess(T value) {
+  return bit_cast<BitsOf<T>>(magnitude_limit<T>) - 1 - bit_cast<BitsOf<T>>(std::fabs(value));
 }
 
-template <TableNumber T>
-bool is_tabulable(T value) {
-  return std::fabs(value) < magnitude_limit<T>;
+template <std::unsigned_integral Word>
+bool has_top_bit(Word word) {
+  return static_cast<std::make_signed_t<Word>>(word) < 0;
 }
 
 template <TableNumber T>
@@ -58,16 +56,21 @@ void require_grid(const char* kind, const Numbers<T>& grid) {
     fail("a ", kind, "'s x has rows of ", grid.row_length(), ". Give one x for each point.");
   if (x.size() > most_points)
     fail("a ", kind, " has ", x.size(), " points, which is over the limit of ", most_points, ".");
-  check_each(x.size(), [&](std::size_t i) {
-    if (!is_tabulable(x[i])) refuse_number(text("a ", kind, "'s x[", +i, "]"), x[i]);
-    if (i > 0 && x[i] < x[i - 1])
-      fail("a ", kind, "'s x is not sorted: x[", +i, "] = ", number_text(x[i]), " follows x[",
-           i - 1, "] = ", number_text(x[i - 1]), ". Sort the points by rising x.");
+  for_each_stretch(0, x.size(), 1 << 16, [&](auto, std::size_t begin, std::size_t end) {
+    BitsOf<T> doubts = excess(x[0]);
+    for (std::size_t i = std::max<std::size_t>(begin, 1); i < end; ++i)
+      doubts |= excess(x[i]) | bit_cast<BitsOf<T>>(x[i] - x[i - 1]);
+    for (std::size_t i = begin; has_top_bit(doubts) && i < end; ++i) {
+      if (has_top_bit(excess(x[i]))) refuse_number(text("a ", kind, "'s x[", +i, "]"), x[i]);
+      if (i > 0 && x[i] < x[i - 1])
+        fail("a ", kind, "'s x is not sorted: x[", +i, "] = ", number_text(x[i]), " follows x[",
+             i - 1, "] = ", number_text(x[i - 1]), ". Sort the points by rising x.");
+    }
   });
 }
 
 template <TableNumber T>
-void require_values(std::size_t points, const Numbers<T>& rows, std::size_t channels) {
+void require_rows(std::size_t points, const Numbers<T>& rows, std::size_t channels) {
   const Span<const T> y = rows.values();
   if (rows.row_length() != 0 && rows.row_length() != channels)
     fail("a Table has ", channels, " channels, but y has rows of ", rows.row_length(),
@@ -75,9 +78,6 @@ void require_values(std::size_t points, const Numbers<T>& rows, std::size_t chan
   if (y.size() != points * channels)
     fail("a Table's x has ", points, " points, but y has ", y.size(), " values. Give ", channels,
          " for each point.");
-  check_each(y.size(), [&](std::size_t i) {
-    if (!is_tabulable(y[i])) refuse_number(text("a Table's y at point ", i / channels), y[i]);
-  });
 }
 
 template <TableNumber T>
@@ -94,16 +94,28 @@ template <TableNumber T>
 std::vector<Law> checked_laws(const Numbers<T>& x, const Numbers<T>& y, std::size_t channels,
                               const Laws& laws, Ends ends) {
   require_grid(channels == 0 ? "Grid" : "Table", x);
-  require_values(x.values().size(), y, channels);
+  require_rows(x.values().size(), y, channels);
   for (const Outside end : {ends.below, ends.above})
     if (end > Outside::error)
       fail("a Table was given Outside(", static_cast<int>(end),
            "). Choose clamp, zero, extrapolate or error.");
+  if (laws.is_linear() && ends.below != Outside::extrapolate && ends.above != Outside::extrapolate)
+    return {};
   std::vector<Law> by_interval = laws.by_interval(x.values().size());
   require_logarithms(x.values(), by_interval);
   return by_interval;
 }
 
+template <TableNumber T>
+void require_values(Span<const T> y, std::size_t channels, std::size_t first, std::size_t end) {
+  BitsOf<T> doubts = 0;
+  for (std::size_t i = first * channels; i < end * channels; ++i) doubts |= excess(y[i]);
+  for (std::size_t i = first * channels; has_top_bit(doubts); ++i)
+    if (has_top_bit(excess(y[i]))) refuse_number(text("a Table's y at point ", i / channels), y[i]);
+}
+
+template void require_values(Span<const float>, std::size_t, std::size_t, std::size_t);
+template void require_values(Span<const double>, std::size_t, std::size_t, std::size_t);
 template std::vector<Law> checked_laws(const Numbers<float>&, const Numbers<float>&, std::size_t,
                                        const Laws&, Ends);
 template std::vector<Law> checked_laws(const Numbers<double>&, const Numbers<double>&, std::size_t,

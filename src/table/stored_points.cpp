@@ -36,18 +36,25 @@ Rule end_rule(Outside outside, Rule extension, Span<const T> x, const std::vecto
   return extends ? extension : Rule::linear;
 }
 
-/// Writes `knots` between the two infinities. The user's rows of `y` start at point `lead`.
+/// Puts each x before its row of `y`.
 template <TableNumber T>
-void write_points(T* points, Span<const T> knots, Span<const T> y, std::size_t channels,
-                  std::size_t lead, Ends ends) {
-  const std::size_t width = channels + 1, size = knots.size() + 2;
-  const std::size_t end = size - 1 - cuts_off(ends.above);
-  for_each_stretch(lead, end, 1 << 14, [=](auto, std::size_t first, std::size_t last) {
-    for (std::size_t i = first; i < last; ++i) points[i * width] = knots[i - 1];
-    for (std::size_t c = 0; c < channels; ++c)
-      for (std::size_t i = first; i < last; ++i)
-        points[i * width + 1 + c] = y[(i - lead) * channels + c];
-  });
+void interleave(T* __restrict points, Span<const T> x, const T* y, std::size_t channels) {
+  const auto write = [&](auto row) {
+    for (std::size_t i = 0; i < x.size(); ++i) {
+      points[i * (row + 1)] = x[i];
+      for (std::size_t c = 0; c != row; ++c) points[i * (row + 1) + 1 + c] = y[i * row + c];
+    }
+  };
+  // These vectorize.
+  if (channels == 0) return write(std::integral_constant<std::size_t, 0>());
+  if (channels == 1) return write(std::integral_constant<std::size_t, 1>());
+  write(channels);
+}
+
+/// Writes the points around the user's, which start at `lead`.
+template <TableNumber T>
+void write_ends(T* points, Span<const T> knots, std::size_t width, std::size_t lead, Ends ends) {
+  const std::size_t size = knots.size() + 2, end = size - 1 - cuts_off(ends.above);
   const auto add = [&](std::size_t i, std::size_t nearest, bool is_zero) {
     points[i * width] = i == 0 ? -infinity<T> : i + 1 == size ? infinity<T> : knots[i - 1];
     for (std::size_t c = 1; c < width; ++c)
@@ -94,27 +101,38 @@ StoredPoints<T>::StoredPoints(const Numbers<T>& grid, const Numbers<T>& y, std::
   const std::uint8_t lead = 1 + (ends.below == Outside::zero), trail = 1 + cuts_off(ends.above);
   const std::vector<T> longer = lead + trail > 2 ? with_jumps(x, ends) : std::vector<T>();
   const Span<const T> knots = longer.empty() ? x : span(longer);
-  const Knots<T> indexed{knots.data(), knots.size(), 1, 0};
-  constexpr std::size_t most_bisected = 30;
-  const IndexBuilder<T> index({&indexed, 1},
-                              knots.size() > most_bisected ? cells_alone(knots.size()) : 0);
-  const auto size = static_cast<std::uint32_t>(knots.size() + 2);
+  const std::size_t width = channels + 1, point_bytes = width * sizeof(T);
+  const Knots<T> indexed{knots.data(), static_cast<std::uint32_t>(knots.size()), 0};
+  constexpr std::size_t most_bisected = indexes_for_gpu ? 30 : 126;
+  const IndexBuilder<T> index(lone_grid(indexed, point_bytes),
+                              knots.size() > most_bisected ? cells_alone(indexed, point_bytes) : 0);
+  const std::uint32_t size = indexed.size + 2;
   header_ = {index.shape(), size, lead, trail, has_rules, has_logs};
 
-  const std::size_t numbers = size * (channels + 1), index_size = header_.index_size();
-  memory_ = raw_bytes(index_size * sizeof(RawBytes) + (1 + has_logs) * numbers * sizeof(T) +
-                      (has_rules ? size : 0));
+  const std::size_t numbers = size * width, index_size = header_.index_size();
+  memory_ = raw_bytes(
+      index_size * sizeof(RawBytes) + (1 + has_logs) * numbers * sizeof(T) + (has_rules ? size : 0),
+      slack_points<T>(point_bytes) * point_bytes);
   std::ranges::fill(memory_[index_size - 1].bytes, 0);
-  index.write(reinterpret_cast<IndexEntry*>(memory_.data()));
   T* const points = reinterpret_cast<T*>(memory_.data() + index_size);
-  write_points(points, knots, y.values(), channels, lead, ends);
+  const auto write_points = [&](std::size_t, std::size_t begin, std::size_t end) {
+    const auto own = [&](std::size_t i) {
+      return std::clamp<std::size_t>(i, lead, lead + x.size()) - lead;
+    };
+    const std::size_t first = own(begin), last = own(end);
+    require_values(y.values(), channels, first, last);
+    interleave(points + (lead + first) * width, x.subspan(first, last - first),
+               y.values().data() + first * channels, channels);
+  };
+  index.write(reinterpret_cast<IndexEntry*>(memory_.data()), std::ref(write_points));
+  write_ends(points, knots, width, lead, ends);
   if (!has_rules) return;
   auto* const rules = reinterpret_cast<Rule*>(points + (1 + has_logs) * numbers);
   std::fill_n(rules, size, Rule::linear);
   std::transform(laws.begin(), laws.end(), rules + lead, [](Law law) { return Rule(law); });
   rules[0] = below;
   rules[size - 2] = above;
-  if (has_logs) write_log_rises(points + numbers, points, {rules, size}, channels + 1);
+  if (has_logs) write_log_rises(points + numbers, points, {rules, size}, width);
 }
 
 template class StoredPoints<float>;

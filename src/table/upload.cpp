@@ -1,20 +1,34 @@
-#include <theca/table/upload.hpp>
+#include "table/upload.hpp"
 
 #include <algorithm>
 #include <cstring>
 
-#include "hierarchy/transfer.hpp"
-
 namespace theca::detail {
 
-void Pieces::copy_to(Stream& stream, std::byte* device) const {
-  const Interval all{0, bytes()};
-  const AddressMap addresses{device, device + bytes(), bytes()};
-  transfer(stream, Direction::to_device, addresses, {&all, 1}, [&](Interval part, std::byte* to) {
-    std::size_t i = std::upper_bound(ends_.begin(), ends_.end(), part.begin) - ends_.begin();
-    for (Offset at = part.begin; at < part.end; at = ends_[i++])
-      std::memcpy(to + (at - part.begin), starts_[i] + (at - (i == 0 ? 0 : ends_[i - 1])),
-                  std::min(ends_[i], part.end) - at);
+void upload(Stream& stream, std::byte* device, std::size_t bytes, const Work& write) {
+  if (bytes == 0) return;
+  const Interval all{0, bytes};
+  if (works_in_place(stream)) {
+    if (is_short({&all, 1})) return write(all, device);
+    fault_in(device, device + bytes);
+  }
+  transfer(stream, Direction::to_device, {device, device + bytes, bytes}, {&all, 1}, write);
+}
+
+void upload(Stream& stream, std::byte* device, std::size_t bytes, const void* from) {
+  upload(stream, device, bytes, [from](Interval part, std::byte* to) {
+    std::memcpy(to, static_cast<const std::byte*>(from) + part.begin, part.size());
+  });
+}
+
+void Pieces::upload(Stream& stream, const Room& room) const {
+  detail::upload(stream, room(bytes()), bytes(), [this](Interval part, std::byte* to) {
+    std::size_t i =
+        std::ranges::upper_bound(pieces_, part.begin, {}, &Piece::end) - pieces_.begin();
+    for (Offset at = part.begin; at < part.end; at = pieces_[i++].end)
+      std::memcpy(to + (at - part.begin),
+                  pieces_[i].start + (at - (i == 0 ? 0 : pieces_[i - 1].end)),
+                  std::min(pieces_[i].end, part.end) - at);
   });
 }
 

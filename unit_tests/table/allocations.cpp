@@ -61,6 +61,10 @@ KERNEL_TEST(TableAllocations, FailWithoutChangingAWeight) {
   EXPECT_TRUE(survives_failed_allocations([&] { mixtures.set_weights(weights); },
                                           [&] { EXPECT_EQ(sum(), 21); }));
   EXPECT_EQ(sum(), 43);
+  const auto weight_of = KOKKOS_LAMBDA(std::size_t, std::size_t k) { return 5.0 + k; };
+  EXPECT_TRUE(survives_failed_allocations([&] { mixtures.set_weights(weight_of); },
+                                          [&] { EXPECT_EQ(sum(), 43); }));
+  EXPECT_EQ(sum(), 65);
 }
 
 }  // namespace theca::test::tables::allocations

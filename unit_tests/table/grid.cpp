@@ -1,5 +1,8 @@
 #include <theca/hierarchy/mirror.hpp>
 #include <theca/table/grid.hpp>
+#include <theca/table/table_set.hpp>
+
+#include <numeric>
 
 #include "support/test.hpp"
 #include "table/reference.hpp"
@@ -54,6 +57,40 @@ TEST(Grid, FindsWhatUpperBoundFinds) {
   for (int seed = 0; seed < seed_count(1); ++seed) {
     expect_upper_bounds<float>(seed);
     expect_upper_bounds<double>(seed);
+  }
+}
+
+/// A step at each point gives its number, so tables alone and in a set show what they find.
+template <class T>
+void expect_segments(int seed) {
+  Random random(seed);
+  for (int shape = 0; shape < 7; ++shape) {
+    std::vector<std::vector<T>> grids;
+    std::vector<Table<T>> tables;
+    for (const std::size_t most : {3, 9, 9, 300, 300, 70'000}) {
+      const std::vector<T>& x =
+          grids.emplace_back(make_points<T>(random, shape, 1 + random() % most));
+      std::vector<T> y(x.size());
+      std::iota(y.begin(), y.end(), T{1});
+      tables.emplace_back(x, y, Law::histogram, Ends(Outside::zero, Outside::clamp));
+    }
+    auto set = make_table_set("steps", tables);
+    set.sync_host();
+    const auto view = set.view_host();
+    for (int i = 0; i < 3000; ++i) {
+      const int t = i % 6;
+      const T q = hard_query(random, grids[i % 7 == 0 ? 5 : t]);
+      const auto expected = std::ranges::upper_bound(grids[t], q) - grids[t].begin();
+      ASSERT_EQ(tables[t](q), expected) << "seed " << seed << ", shape " << shape;
+      ASSERT_EQ(view(t, q), expected) << "seed " << seed << ", shape " << shape;
+    }
+  }
+}
+
+TEST(Grid, OfATableOrSetFindsWhatUpperBoundFinds) {
+  for (int seed = 0; seed < seed_count(1); ++seed) {
+    expect_segments<float>(seed);
+    expect_segments<double>(seed);
   }
 }
 

@@ -169,6 +169,40 @@ KERNEL_TEST(Mixtures, RefuseBadTermsAndKeepTheirWeights) {
   EXPECT_EQ(in_batch(mixtures, {{0}, {0}}), std::vector<double>{21});
 }
 
+KERNEL_TEST(Mixtures, KeepOrRefuseEachOfManyTerms) {
+  const auto set = make_table_set("set", std::vector<Table<float>>(7, {{0}, {1}}));
+  std::vector<std::vector<Term<float>>> lists(20'000);
+  float weight = 0;
+  for (std::size_t m = 0; m < lists.size(); ++m)
+    while (lists[m].size() < (m == 9 ? 70'000 : m % 7))
+      lists[m].push_back({static_cast<int>(m % 7), ++weight});
+  auto listed = make_mixtures("many", set, lists);
+  listed.sync_host();
+  const auto terms = listed.view_host();
+  for (std::size_t m = 0; m < lists.size(); ++m)
+    ASSERT_TRUE(std::ranges::equal(terms.terms(m), lists[m], [](auto p, auto q) {
+      return p.table == q.table && p.weight == q.weight;
+    })) << m;
+
+  const auto view = listed.view_device();
+  const auto size_of = KOKKOS_LAMBDA(std::size_t m) { return view.terms(m).size(); };
+  for (const std::size_t bad : {1, 9, 12'345, 19'998}) {
+    const auto term_of = KOKKOS_LAMBDA(std::size_t m, std::size_t k) {
+      return m == bad && k + 1 == size_of(m) ? Term<float>{1, NAN} : view.terms(m)[k];
+    };
+    const auto weight_of = KOKKOS_LAMBDA(std::size_t m, std::size_t k) {
+      return term_of(m, k).weight;
+    };
+    const std::string words = detail::text("in mixture ", bad, " is nan");
+    auto changed = lists;
+    changed[bad].back().weight = NAN;
+    EXPECT_TRUE(fails_with([&] { return make_mixtures("bad", set, changed); }, {words}));
+    EXPECT_TRUE(fails_with(
+        [&] { return make_mixtures("bad", set, lists.size(), size_of, term_of); }, {words}));
+    EXPECT_TRUE(fails_with([&] { listed.set_weights(weight_of); }, {words}));
+  }
+}
+
 TEST(Mixtures, ReportUnknownNumbersFromKernelsAndOnTheHost) {
   MixtureCase<double, 1> test(Kind::linear, {3, 3});
   const auto expect_fault = [](const auto& view, int number, std::string_view words) {

@@ -5,8 +5,8 @@
 namespace theca::test::tables::presums {
 
 template <class T, int Channels>
-void expect_right_sums(Kind kind) {
-  MixtureCase<T, Channels> test(kind, {0, 1, 2, 7, 40, 90}, 200);
+void expect_right_sums(Kind kind, int most_terms) {
+  MixtureCase<T, Channels> test(kind, {0, 1, 2, 7, 20, most_terms}, 200);
   const auto queries = test.queries(4000);
   auto sums = presum(test.mixtures);
   const auto view = sums.view_device();
@@ -22,9 +22,12 @@ void expect_right_sums(Kind kind) {
 }
 
 TEST(Presummed, AgreesWithTheReferenceBeforeAndAfterAnUpdate) {
-  expect_right_sums<double, 3>(Kind::linear);
-  expect_right_sums<double, 1>(Kind::any_law);
-  expect_right_sums<float, 1>(Kind::any_law);
+  // Short and long mixtures are summed in different ways.
+  for (const int most_terms : {30, 300}) {
+    expect_right_sums<double, 3>(Kind::linear, most_terms);
+    expect_right_sums<double, 1>(Kind::any_law, most_terms);
+    expect_right_sums<float, 1>(Kind::any_law, most_terms);
+  }
 }
 
 TEST(Presummed, KeepsEndsThatExtrapolateOrFail) {

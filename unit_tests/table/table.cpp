@@ -2,6 +2,7 @@
 #include <theca/table/table.hpp>
 
 #include <array>
+#include <numeric>
 
 #include "support/test.hpp"
 #include "table/mixture_case.hpp"
@@ -147,6 +148,48 @@ TEST(Table, TakesVectorsRowsAndViewsOfAnyLayout) {
     EXPECT_EQ(table(1.5)[0], 2);
     EXPECT_EQ(table(1.5)[1], 3);
   }
+}
+
+TEST(Table, TakesLogarithmsOfAnyRatio) {
+  Random random(1);
+  const auto expect_logs = [&]<class T>(T least, int octaves) {
+    for (int i = 0; i < 2000; ++i) {
+      const auto any = [&] {
+        return std::ldexp(least * static_cast<T>(1 + random() % 1000), random() % octaves);
+      };
+      const T q = any(), factor = 1 + std::pow(between(random, -0.9, 1), 1 + random() % 40);
+      const T p = i % 2 == 0 ? any() : std::max(q * factor, least);
+      const long double exact = p < q / 2 ? std::log(1.L * p / q) : std::log1p((1.L * p - q) / q);
+      ASSERT_LE(std::fabs(detail::log_ratio(p, q) - exact),
+                4 * std::numeric_limits<T>::epsilon() * std::fabs(exact))
+          << p << " / " << q;
+    }
+  };
+  for (const int octaves : {70, 2080}) expect_logs(0x1p-1074, octaves);
+  for (const int octaves : {40, 260}) expect_logs(0x1p-149F, octaves);
+  EXPECT_EQ(detail::log_ratio(HUGE_VAL, 2.0), HUGE_VAL);
+}
+
+template <class T>
+void expect_first_fault_named(std::size_t size, std::size_t at) {
+  std::vector<T> x(size), y(2 * size, 1);
+  std::iota(x.begin(), x.end(), T{0});
+  const auto make = [&] { return Table<T, 2>(x, y, Law::linear, Outside::zero); };
+  y[2 * at + 1] = y.back() = -detail::magnitude_limit<T>;
+  EXPECT_TRUE(fails_with(make, {detail::text("y at point ", at, " is")}));
+  x.back() = -1;
+  x[at] = x[at - 1] - 1;
+  EXPECT_TRUE(fails_with(make, {detail::text("not sorted: x[", at, "]")}));
+  x[at] = NAN;
+  EXPECT_TRUE(fails_with(make, {detail::text("x[", at, "] is nan")}));
+}
+
+TEST(Table, NamesTheFirstBadPointWhereverItIs) {
+  for (const std::size_t at : {1, 2047, 65'535, 65'536, 199'999}) {
+    expect_first_fault_named<float>(200'000, at);
+    expect_first_fault_named<double>(200'000, at);
+  }
+  EXPECT_EQ(Table<double>({-1, 0.0, -0.0, 1}, {1, 2, 3, 4})(0), 3);
 }
 
 TEST(Table, RefusesBadPoints) {

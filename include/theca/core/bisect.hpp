@@ -19,7 +19,8 @@ KOKKOS_FORCEINLINE_FUNCTION Index bisect(Index first, std::type_identity_t<Index
   // The number of rounds depends on the length alone, so no branch is mispredicted.
   for (Index candidates = last - first + 1; candidates > 1;) {
     const Index half = candidates / 2;
-    first += half & (Index{0} - static_cast<Index>(holds(first + half - 1)));
+    const Index next = first + half;
+    first = holds(next - 1) ? next : first;
     candidates -= half;
   }
   return first;

@@ -25,14 +25,19 @@ struct EachQuery {
   }
 };
 
+/// Sorted queries differ in cost, so a CPU's threads take them this many at a time.
+template <ExecutionSpace Exec>
+std::size_t task_length(const Exec& exec, std::size_t queries) {
+  return std::min<std::size_t>(queries / exec.concurrency() + 1, 256);
+}
+
 /// Queues that for `count` queries.
 template <ExecutionSpace Exec, class T, int Channels, class Queries>
 void evaluate_each(const Exec& exec, const char* label, const MixtureArrays<T, Channels>& mixtures,
                    const Queries& queries, std::uint32_t count) {
   const EachQuery<T, Channels, Queries> each{mixtures, queries};
   if constexpr (host_accessible<Exec>) {
-    // Sorted queries differ in cost, so threads take them a few at a time.
-    const std::size_t length = std::min<std::size_t>(count / exec.concurrency() + 1, 256);
+    const std::size_t length = task_length(exec, count);
     run_tasks(label, exec, ceil_div(count, length), [=](std::size_t task) {
       const std::size_t end = std::min<std::size_t>((task + 1) * length, count);
       for (std::size_t i = task * length; i < end; ++i) each(i);

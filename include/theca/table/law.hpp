@@ -41,6 +41,8 @@ class Laws {
   Laws(std::vector<LawRange> ranges) : ranges_(std::move(ranges)) {}
   Laws(std::initializer_list<LawRange> ranges) : ranges_(ranges) {}
 
+  /// Whether it is `Law::linear` alone.
+  bool is_linear() const { return ranges_.empty() && only_ == Law::linear; }
   /// The law of each interval between `points` points. Throws unless the ranges cover them.
   std::vector<Law> by_interval(std::size_t points) const;
 

@@ -22,13 +22,11 @@ inline void require_mixture_count(const std::string& label, const char* things, 
          ". Check the sizes given.");
 }
 
-template <class TermOf>
-struct CalledTerms {
-  TermOf term_of;
-  KOKKOS_FUNCTION auto operator()(std::size_t mixture, std::size_t k, std::size_t) const {
-    return term_of(mixture, k);
-  }
-};
+/// Checks `lists`, and writes them as the `offsets` and `terms` of mixtures of `tables` tables.
+template <TableNumber T>
+void write_listed_terms(Stream& stream, const std::string& label,
+                        const std::vector<std::vector<Term<T>>>& lists, std::uint32_t tables,
+                        const Room& offsets, const Room& terms);
 
 }  // namespace detail
 
@@ -42,17 +40,10 @@ template <class T, int Channels, class Device>
   detail::require_mixture_count(label, "mixtures", mixtures.size());
   detail::MixtureContents<T, Channels, Device> contents;
   contents.tables = detail::Internals::contents(set);
-  std::vector<std::size_t> offsets(mixtures.size() + 1);
-  detail::Pieces terms;
-  for (const std::vector<Term<T>>& mixture : mixtures) {
-    for (const Term<T>& term : mixture)
-      detail::check_term(term, contents.tables.count, contents.count, {});
-    terms.append(mixture.data(), mixture.size());
-    offsets[++contents.count] = terms.bytes() / sizeof(Term<T>);
-  }
-  detail::require_mixture_count(label, "terms", offsets.back());
-  contents.offsets = detail::uploaded(exec, "theca::mixtures::offsets", offsets);
-  contents.terms = terms.upload<Term<T>>(exec, "theca::mixtures::terms");
+  contents.count = static_cast<std::uint32_t>(mixtures.size());
+  detail::write_listed_terms(*detail::open_stream(exec), label, mixtures, contents.tables.count,
+                             detail::room_in(exec, "theca::mixtures::offsets", contents.offsets),
+                             detail::room_in(exec, "theca::mixtures::terms", contents.terms));
   return {label, std::move(contents)};
 }
 
@@ -72,7 +63,7 @@ template <class T, int Channels, class Device, class SizeOf, class TermOf>
   const std::size_t terms = detail::scan(exec, count, size_of, contents.offsets.data());
   detail::require_mixture_count(label, "terms", terms);
   contents.terms = builder.template array<Term<T>>("theca::mixtures::terms", terms);
-  detail::check_terms(exec, contents, detail::CalledTerms<TermOf>{term_of}, true);
+  detail::write_terms(exec, contents.rows(), contents.terms.data(), contents.tables.count, term_of);
   return {label, std::move(contents)};
 }
 

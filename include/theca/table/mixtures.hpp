@@ -1,8 +1,8 @@
 #pragma once
 
 #include <theca/core/input.hpp>
-#include <theca/ragged/walk.hpp>
 #include <theca/table/table_set.hpp>
+#include <theca/table/terms.hpp>
 
 #include <cstddef>
 #include <cstdint>
@@ -74,74 +74,9 @@ struct MixtureContents {
   DualArray<std::size_t, Device> offsets;
   DualArray<Term<T>, Device> terms;
   std::uint32_t count = 0;
+  /// Where `set_weights` has last gathered those of a function.
+  mutable DualArray<T, Device> gathered;
 };
-
-/// Checks the terms `term_of(mixture, k, position)`, and stores them if there is somewhere to.
-template <TableNumber T, class TermOf>
-struct CheckedTerms {
-  TermOf term_of;
-  Term<T>* stored;
-  std::uint32_t tables;
-  FaultRecorder faults;
-
-  KOKKOS_FUNCTION void operator()(std::size_t mixture, std::size_t k, std::size_t i) const {
-    const Term<T> term = term_of(mixture, k, i);
-    if (check_term(term, tables, mixture, faults) && stored) stored[i] = term;
-  }
-};
-
-/// Runs that for every term of `mixtures`, waits, and throws if one of them is invalid.
-template <ExecutionSpace Exec, class T, int Channels, class Device, class TermOf>
-void check_terms(const Exec& exec, const MixtureContents<T, Channels, Device>& mixtures,
-                 const TermOf& term_of, bool store) {
-  ErrorSlot slot;
-  visit_elements("theca::mixtures::terms", exec, mixtures.rows(),
-                 CheckedTerms<T, TermOf>{term_of, store ? mixtures.terms.data() : nullptr,
-                                         mixtures.tables.count, slot.recorder()});
-  throw_if_faulted(exec, slot);
-}
-
-/// Writes each `weight_of(mixture, k)` to an array.
-template <TableNumber T, class WeightOf>
-struct WriteWeights {
-  T* weights;
-  WeightOf weight_of;
-  KOKKOS_FUNCTION void operator()(std::size_t mixture, std::size_t k, std::size_t i) const {
-    weights[i] = static_cast<T>(weight_of(mixture, k));
-  }
-};
-
-/// The terms as they are, with the weights in an array.
-template <TableNumber T, class Weight>
-struct ListedWeights {
-  const Term<T>* terms;
-  const Weight* weights;
-  KOKKOS_FUNCTION Term<T> operator()(std::size_t, std::size_t, std::size_t i) const {
-    return {terms[i].table, static_cast<T>(weights[i])};
-  }
-};
-
-/// Waits for `exec`, and throws unless there is a finite weight for each term of `mixtures`.
-template <ExecutionSpace Exec, class T, int Channels, class Device, class Weight>
-void check_weights(const Exec& exec, const MixtureContents<T, Channels, Device>& mixtures,
-                   Span<const Weight> weights) {
-  const std::size_t bad = Builder<Exec>{exec}.sum(
-      "theca::mixtures::check_weights", weights.size(), KOKKOS_LAMBDA(std::size_t i) {
-        return !(std::fabs(static_cast<T>(weights[i])) < infinity<T>);
-      });
-  if (bad > 0)
-    check_terms(exec, mixtures, ListedWeights<T, Weight>{mixtures.terms.data(), weights.data()},
-                false);
-  throw_shared_lookup_fault();
-}
-
-template <ExecutionSpace Exec, class T, class Weight>
-void store_weights(const Exec& exec, Term<T>* terms, Span<const Weight> weights) {
-  Builder<Exec>{exec}.for_each_light(
-      "theca::mixtures::store_weights", weights.size(),
-      KOKKOS_LAMBDA(std::size_t i) { terms[i].weight = static_cast<T>(weights[i]); });
-  fence(exec, "theca::set_weights");
-}
 
 }  // namespace detail
 
@@ -177,10 +112,15 @@ class Mixtures : public detail::DualContainer<Mixtures<T, Channels, Device>,
                      " weights were given. Give one for each term, mixture after mixture.");
       assign(exec, detail::input_of(builder, weights).span());
     } else {
-      const auto listed = builder.template temporary<T>("theca::mixtures::weights", term_count());
-      detail::visit_elements("theca::mixtures::list_weights", exec, this->contents().rows(),
-                             detail::WriteWeights<T, Weights>{listed.data(), weights});
-      assign(exec, Span<const T>(listed.data(), listed.size()));
+      const auto& contents = this->contents();
+      const auto gathered =
+          contents.gathered.size() > 0
+              ? contents.gathered
+              : builder.template array<T>("theca::mixtures::weights", term_count());
+      detail::write_each("theca::mixtures::gather_weights", exec, contents.rows(), gathered.data(),
+                         weights);
+      assign(exec, Span<const T>(gathered.data(), gathered.size()));
+      contents.gathered = gathered;
     }
   }
   template <class Weights = std::vector<T>>
@@ -191,7 +131,9 @@ class Mixtures : public detail::DualContainer<Mixtures<T, Channels, Device>,
  private:
   template <class Weight>
   void assign(const Exec& exec, Span<const Weight> weights) {
-    detail::check_weights(exec, detail::Internals::read(*this), weights);
+    const auto& contents = detail::Internals::read(*this);
+    detail::check_weights(exec, contents.rows(), contents.terms.data(), contents.tables.count,
+                          weights);
     detail::store_weights(exec, detail::Internals::write(*this).terms.data(), weights);
   }
 };

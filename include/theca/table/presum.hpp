@@ -10,29 +10,41 @@
 namespace theca {
 namespace detail {
 
-template <ExecutionSpace Exec, class T>
-std::vector<T> downloaded(const Exec& exec, const T* array, std::size_t size) {
-  std::vector<T> values(size);
-  copy_bytes<Kokkos::HostSpace, typename Exec::memory_space>(exec, values.data(), array,
-                                                             size * sizeof(T));
-  if (size > 0) fence(exec, "theca::download");
-  return values;
-}
+/// Lets the host read arrays of `exec` for as long as it lives.
+template <ExecutionSpace Exec>
+struct HostReader {
+  /// The elements are there after a fence.
+  template <class T>
+  Span<const T> operator()(const T* array, std::size_t size) {
+    if constexpr (host_accessible<Exec>) {
+      return {array, size};
+    } else {
+      void* const copy = copies.emplace_back(ceil_div(size * sizeof(T), sizeof(RawBytes))).data();
+      copy_bytes<Kokkos::HostSpace, typename Exec::memory_space>(exec, copy, array,
+                                                                 size * sizeof(T));
+      return {static_cast<const T*>(copy), size};
+    }
+  }
+
+  Exec exec;
+  std::vector<std::vector<RawBytes>> copies;
+};
 
 template <ExecutionSpace Exec, class T, int Channels, class Device>
-MixtureOutline<T> outline_of(const Exec& exec,
+MixtureOutline<T> outline_of(HostReader<Exec>& read, const DualArray<T, Device>& grid,
                              const MixtureContents<T, Channels, Device>& mixtures) {
   const SetContents<T, Channels, Device>& set = mixtures.tables;
-  const Builder<Exec> builder{exec};
-  const auto grid = builder.template temporary<T>("theca::presum::x", set.points.size());
   const Point<T, Channels>* const points = set.points.data();
   T* const x = grid.data();
-  builder.for_each_light(
+  Builder<Exec>{read.exec}.for_each_light(
       "theca::presum::read_x", grid.size(), KOKKOS_LAMBDA(std::size_t i) { x[i] = points[i].x; });
-  return {downloaded(exec, x, grid.size()), downloaded(exec, set.rules.data(), set.rules.size()),
-          downloaded(exec, set.index.data() + set.shape.levels * set.shape.bins, set.count),
-          downloaded(exec, mixtures.offsets.data(), mixtures.offsets.size()),
-          downloaded(exec, mixtures.terms.data(), mixtures.terms.size())};
+  const MixtureOutline<T> outline{
+      read(x, grid.size()), read(set.rules.data(), set.rules.size()),
+      read(set.index.data() + set.shape.levels * set.shape.bins, set.count),
+      read(mixtures.offsets.data(), mixtures.offsets.size()),
+      read(mixtures.terms.data(), mixtures.terms.size())};
+  fence(read.exec, "theca::download");
+  return outline;
 }
 
 template <int Channels, ExecutionSpace Exec, class T, class Device>
@@ -60,28 +72,30 @@ template <class T, int Channels, class Device>
 [[nodiscard]] Presummed<T, Channels, Device> presum(
     const typename Device::execution_space& exec, const Mixtures<T, Channels, Device>& mixtures,
     std::size_t most_bytes = detail::default_presum_bytes) {
-  using detail::uploaded;
+  using Exec = typename Device::execution_space;
+  using detail::room_in;
+  const detail::Builder<Exec> builder{exec};
   const auto& source = detail::Internals::read(mixtures);
-  const detail::UnionGrids<T> grids(mixtures.label(), detail::outline_of(exec, source),
-                                    sizeof(detail::Point<T, Channels>), most_bytes);
+  const auto knots = builder.template temporary<T>("theca::presum::x", source.tables.points.size());
+  detail::HostReader<Exec> reader{exec, {}};
   detail::PresummedContents<T, Channels, Device> sums;
-  sums.entries =
-      grids.entries.template upload<detail::IndexEntry>(exec, "theca::presummed::entries");
-  sums.indices = uploaded(exec, "theca::presummed::shapes", grids.indices);
-  sums.starts = uploaded(exec, "theca::presummed::starts", grids.starts);
+  detail::DualArray<T, Device> x;
+  sums.most_terms = detail::write_union_grids(
+      *detail::open_stream(exec), mixtures.label(), detail::outline_of(reader, knots, source),
+      sizeof(detail::Point<T, Channels>), most_bytes,
+      {room_in(exec, "theca::presum::x", x), room_in(exec, "theca::presummed::starts", sums.starts),
+       room_in(exec, "theca::presummed::entries", sums.entries),
+       room_in(exec, "theca::presummed::shapes", sums.indices),
+       room_in(exec, "theca::presummed::offsets", sums.split.offsets),
+       room_in(exec, "theca::presummed::sources", sums.sources)});
   sums.split.count = source.count;
-  if (grids.offsets[source.count] > 0) {
-    const detail::Builder<typename Device::execution_space> builder{exec};
-    sums.sources = uploaded(exec, "theca::presummed::sources", grids.sources);
+  if (sums.sources.size() > 0) {
     sums.split.tables = source.tables;
-    sums.split.offsets = uploaded(exec, "theca::presummed::offsets", grids.offsets);
     sums.split.terms =
         builder.template array<Term<T>>("theca::presummed::curved", source.terms.size());
   }
-  const auto x = grids.x.template upload<T>(exec, "theca::presum::x");
   sums.points = detail::points_at<Channels>(exec, x);
   sums.origin = mixtures.storage_version();
-  sums.most_terms = grids.most_terms;
   detail::fill_sums(exec, source, sums);
   return {mixtures.label(), std::move(sums)};
 }

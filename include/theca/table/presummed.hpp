@@ -1,8 +1,7 @@
 #pragma once
 
-#include <theca/table/each_query.hpp>
+#include <theca/table/grid_sums.hpp>
 #include <theca/table/mixtures.hpp>
-#include <theca/table/runs.hpp>
 #include <theca/table/union_grids.hpp>
 
 #include <cstddef>
@@ -45,10 +44,10 @@ class PresummedView {
     if (!detail::check_mixture(mixture, curved.count, detail::unnumbered, curved.tables.faults))
       return Sum::undefined().result();
     const detail::GridIndex<T> index = arrays_.indices[mixture];
-    const detail::Cursor<T> at(index.shape, arrays_.entries + index.first_entry, 1,
-                               index.shape.clamp(x));
+    const detail::Cursor<detail::Point<T, Channels>> at(
+        index.shape, arrays_.entries + index.first_entry, 1, index.shape.clamp(x));
     const auto segment = at.find(arrays_.points);
-    Sum total = detail::on_line(segment.a, segment.b, at.x());
+    Sum total = detail::on_line(segment.ends, at.x());
     if (curved.tables.ruled > 0 && !std::isnan(x)) add_curved(total, mixture, x);
     return total.result();
   }
@@ -57,7 +56,7 @@ class PresummedView {
   /// A plainer loop than that of Mixtures, whose registers would slow every lookup here.
   KOKKOS_FORCEINLINE_FUNCTION void add_curved(Sum& total, std::uint32_t mixture, T x) const {
     const detail::MixtureArrays<T, Channels>& curved = arrays_.curved;
-    const detail::Cursor<T> at = curved.tables.cursor(x);
+    const auto at = curved.tables.cursor(x);
     for (std::uint32_t k = curved.first_term(mixture); k < curved.first_term(mixture + 1); ++k) {
       const Term<T> term = curved.terms[k];
       const std::uint32_t position = at.find(curved.tables.points, term.table).position;
@@ -108,20 +107,6 @@ struct PresummedContents {
   std::size_t most_terms = 0;  ///< that are straight, in one mixture
 };
 
-/// The points of all the grids are themselves a sorted batch of queries.
-template <TableNumber T, int Channels>
-struct GridQueries {
-  Point<T, Channels>* points;
-  const std::uint32_t* starts;
-  std::uint32_t grids;
-
-  KOKKOS_FUNCTION std::uint32_t mixture(std::uint32_t i) const {
-    return bisect(0U, grids, [&](std::uint32_t m) { return starts[m + 1] <= i; });
-  }
-  KOKKOS_FUNCTION T x(std::uint32_t i) const { return points[i].x; }
-  KOKKOS_FUNCTION T* row(std::uint32_t i) const { return points[i].y.channel; }
-};
-
 /// Sorts the terms of `mixtures` into the curved and the straight, and gives the straight ones.
 template <ExecutionSpace Exec, class T, int Channels, class Device>
 MixtureArrays<T, Channels> straight_terms(const Exec& exec,
@@ -142,16 +127,9 @@ MixtureArrays<T, Channels> straight_terms(const Exec& exec,
 template <ExecutionSpace Exec, class T, int Channels, class Device>
 void fill_sums(const Exec& exec, const MixtureContents<T, Channels, Device>& mixtures,
                const PresummedContents<T, Channels, Device>& sums) {
-  // Every point is a knot, so in a shorter mixture few tables are straight across a run.
-  constexpr std::size_t worth_runs = 32;
-  constexpr const char* label = "theca::presum::sums";
-  const MixtureArrays<T, Channels> straight = straight_terms(exec, mixtures, sums);
-  const GridQueries<T, Channels> queries{sums.points.data(), sums.starts.data(), mixtures.count};
-  const auto count = static_cast<std::uint32_t>(sums.points.size());
-  if (sums.most_terms >= worth_runs)
-    evaluate_runs(exec, label, straight, queries, count);
-  else
-    evaluate_each(exec, label, straight, queries, count);
+  const GridQueries<T, Channels> grids{sums.points.data(), sums.starts.data(), mixtures.count};
+  sum_on_grids(exec, straight_terms(exec, mixtures, sums), sums.most_terms, grids,
+               static_cast<std::uint32_t>(sums.points.size()));
   fence(exec, "theca::presum");
 }
 

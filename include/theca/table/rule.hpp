@@ -6,6 +6,8 @@
 
 #include <cmath>
 #include <cstdint>
+#include <limits>
+#include <type_traits>
 
 namespace theca::detail {
 
@@ -30,23 +32,40 @@ KOKKOS_FORCEINLINE_FUNCTION bool takes_log_y(Rule rule) {
   return rule == Rule::log_lin || rule == Rule::log_log;
 }
 
-/// log(p / q) to full precision however close or far apart they are.
+/// The sum of z^k / (2k + 1) over every other k from `First` to `Last`, divided by z^First.
+template <int First, int Last, TableNumber T>
+KOKKOS_FORCEINLINE_FUNCTION T half_of_series(T z_squared) {
+  constexpr T coefficient = T{1} / (2 * First + 1);
+  if constexpr (First + 2 > Last)
+    return coefficient;
+  else
+    return coefficient + z_squared * half_of_series<First + 2, Last>(z_squared);
+}
+
+/// log(p / q) for a positive q, to full precision however close or far apart they are. It does not
+/// branch on which they are, as the C library does.
 template <TableNumber T>
 KOKKOS_FORCEINLINE_FUNCTION T log_ratio(T p, T q) {
-  T larger = max_of(p, q), smaller = min_of(p, q);
-  const T sign = either<T>(p < q, -1, 1);
-  if (smaller < 0) return not_a_number<T>;
-  constexpr T root = sizeof(T) == 8 ? T(0x1p511) : T(0x1p63);
-  constexpr T log_of_square = (sizeof(T) == 8 ? 1022 : 126) * T(0.693147180559945309417);
-  const bool overflows = larger * (1 / root) > smaller * root;
-  if (overflows) {
-    larger *= 1 / root;
-    smaller *= root;
+  using Bits = std::make_signed_t<BitsOf<T>>;
+  constexpr int digits = std::numeric_limits<T>::digits - 1;
+  constexpr Bits doubling = Bits{1} << digits;
+  int lift = 0;
+  if (!(p >= least_normal<T> && q >= least_normal<T> && p < infinity<T>)) {
+    if (!(p > 0 && p < infinity<T>)) return p == 0 ? -infinity<T> : p > 0 ? p : not_a_number<T>;
+    lift = digits * ((q < least_normal<T>)-(p < least_normal<T>));
+    if (p < least_normal<T>) p *= doubling;
+    if (q < least_normal<T>) q *= doubling;
   }
-  // This is log1p(excess), which the C library takes twice as long for.
-  const T excess = (larger - smaller) / std::fabs(smaller), ratio = 1 + excess;
-  const T rest = overflows ? log_of_square : either<T>(excess < 1, excess - (ratio - 1), 0);
-  return sign * (std::log(ratio) + rest);
+  // p / q = 2^octaves * u / v, where u and v are near 1, and log(u / v) = 2 atanh(s).
+  const Bits distance = bit_cast<Bits>(p) - bit_cast<Bits>(q);
+  const Bits octaves = (distance + doubling / 2) >> digits;
+  const Bits v_bits = (bit_cast<Bits>(q) & (doubling - 1)) | bit_cast<Bits>(T{1});
+  const T u = bit_cast<T>(v_bits + (distance - octaves * doubling)), v = bit_cast<T>(v_bits);
+  const T s = fraction(u - v, u + v), z = s * s;  // |s| <= 0.2
+  constexpr int last = sizeof(T) == 8 ? 10 : 4;
+  const T series = half_of_series<0, last>(z * z) + z * half_of_series<1, last>(z * z);
+  return static_cast<T>(static_cast<int>(octaves) + lift) * T(0.693147180559945309417) +
+         2 * s * series;
 }
 
 /// The points of one table or of many. Those of tables that have rules come first.

@@ -117,7 +117,7 @@ struct RunKernel {
     const std::uint32_t first = mixtures.first_term(mixture);
     const std::uint32_t end = mixture < mixtures.count ? mixtures.first_term(mixture + 1) : first;
     Stretch<T, Channels> line(team, tables.shape, xs);
-    const Cursor<T> at = tables.cursor(line.low());
+    const auto at = tables.cursor(line.low());
     unsigned bent = 0;
     for (std::uint32_t done = first; done < end && bent <= most_bent; done += Team::lanes) {
       const std::uint32_t k = done + team.lane();
@@ -144,7 +144,7 @@ struct RunKernel {
                                              Sum* sums) const {
     const SetArrays<T, Channels>& tables = mixtures.tables;
     Stretch<T, Channels> line(team, tables.shape, part);
-    const Cursor<T> at = tables.cursor(line.low());
+    const auto at = tables.cursor(line.low());
     unsigned searched = 0, kinks = 0;
     for (bool more = true; more;) {
       std::uint32_t place = 0, position = 0;

@@ -29,6 +29,8 @@ template <TableNumber T>
 inline constexpr T infinity = std::numeric_limits<T>::infinity();
 template <TableNumber T>
 inline constexpr T not_a_number = std::numeric_limits<T>::quiet_NaN();
+template <TableNumber T>
+inline constexpr T least_normal = std::numeric_limits<T>::min();
 
 /// Tables hold smaller magnitudes than this, so that no difference overflows.
 template <TableNumber T>
@@ -110,32 +112,40 @@ KOKKOS_FORCEINLINE_FUNCTION T fraction(T distance, T width) {
 #endif
 }
 
-/// The line through `a` and `b`. Starting from the nearer point makes it exact at both and where
+/// The line through the two `ends`. Starting from the nearer one makes it exact at both and where
 /// they are level, and avoids cancellation where it is steep.
 template <TableNumber T, int Channels>
-KOKKOS_FORCEINLINE_FUNCTION Values<T, Channels> on_line(const Point<T, Channels>& a,
-                                                        const Point<T, Channels>& b, T x) {
+KOKKOS_FORCEINLINE_FUNCTION Values<T, Channels> on_line(const Point<T, Channels>* ends, T x) {
+  const Point<T, Channels>&a = ends[0], &b = ends[1];
   const bool from_a = x - a.x <= b.x - x;
-  const T step = fraction(x - either(from_a, a.x, b.x), b.x - a.x);
+#if THECA_GPU_PASS
+  const Point<T, Channels> near = from_a ? Point<T, Channels>(a) : Point<T, Channels>(b);
+#else
+  const Point<T, Channels>& near = *(&b - from_a);
+#endif
+  const T step = fraction(x - near.x, b.x - a.x);
   Values<T, Channels> values;
-  for (int c = 0; c < Channels; ++c) {
-    const T at_a = a.y.channel[c], at_b = b.y.channel[c];
-    values.channel[c] = either(from_a, at_a, at_b) + step * (at_b - at_a);
-  }
+  for (int c = 0; c < Channels; ++c)
+    values.channel[c] = near.y.channel[c] + step * (b.y.channel[c] - a.y.channel[c]);
   return values;
 }
 
-/// Adds `weight` times the line through `a` and `b`. It takes half the arithmetic of `on_line`,
+/// Adds `weight` times the line through the two `ends`. It takes half the arithmetic of `on_line`,
 /// and is as accurate, but not exact where the line is level.
 template <TableNumber T, int Channels>
 KOKKOS_FORCEINLINE_FUNCTION void add_on_line(Values<T, Channels>& sum, T weight,
-                                             const Point<T, Channels>& a,
-                                             const Point<T, Channels>& b, T x) {
+                                             const Point<T, Channels>* ends, T x) {
+  const Point<T, Channels>&a = ends[0], &b = ends[1];
   const bool from_a = x - a.x <= b.x - x;
-  const T far = weight * fraction(either(from_a, x - a.x, b.x - x), b.x - a.x);
-  const T near = weight - far;
-  sum.add(either(from_a, near, far), a.y);
-  sum.add(either(from_a, far, near), b.y);
+#if THECA_GPU_PASS
+  const T far = weight * fraction(from_a ? x - a.x : b.x - x, b.x - a.x), near = weight - far;
+  sum.add(from_a ? near : far, a.y);
+  sum.add(from_a ? far : near, b.y);
+#else
+  const T far = weight * fraction(min_of(x - a.x, b.x - x), b.x - a.x);
+  sum.add(weight - far, (&b - from_a)->y);
+  sum.add(far, ends[from_a].y);
+#endif
 }
 
 }  // namespace detail

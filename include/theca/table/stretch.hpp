@@ -72,27 +72,28 @@ class Stretch {
   template <class Team>
   KOKKOS_FORCEINLINE_FUNCTION Stretch(const Team& team, const IndexShape<T>& shape,
                                       Span<const T> xs)
-      : low_{}, high_{} {
+      : ends_{} {
     T low = shape.highest, high = shape.lowest;
     for (unsigned i = team.lane(); i < xs.size(); i += Team::lanes) {
       const T x = shape.clamp(xs[i]);
       low = x < low ? x : low;
       high = x > high ? x : high;
     }
-    low_.x = over_lanes(team, low, [](T p, T q) { return p < q ? p : q; });
-    high_.x = over_lanes(team, high, [](T p, T q) { return p > q ? p : q; });
+    ends_[0].x = over_lanes(team, low, [](T p, T q) { return p < q ? p : q; });
+    ends_[1].x = over_lanes(team, high, [](T p, T q) { return p > q ? p : q; });
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION T low() const { return low_.x; }
+  KOKKOS_FORCEINLINE_FUNCTION T low() const { return ends_[0].x; }
 
   /// Adds a term to the sum if it is straight. `segment` is its table's at `low()`.
   KOKKOS_FORCEINLINE_FUNCTION bool add_if_straight(T weight,
                                                    TableSegment<Point<T, Channels>> segment,
                                                    Rule rule) {
-    if (high_.x >= segment.b.x || !is_straight(rule)) return false;
-    if (rule == Rule::histogram) segment.b.x = infinity<T>;
-    add_on_line(low_.y, weight, segment.a, segment.b, low_.x);
-    add_on_line(high_.y, weight, segment.a, segment.b, high_.x);
+    if (ends_[1].x >= segment.ends[1].x || !is_straight(rule)) return false;
+    Point<T, Channels> line[2] = {segment.ends[0], segment.ends[1]};
+    if (rule == Rule::histogram) line[1].x = infinity<T>;
+    add_on_line(ends_[0].y, weight, line, ends_[0].x);
+    add_on_line(ends_[1].y, weight, line, ends_[1].x);
     return true;
   }
 
@@ -102,25 +103,26 @@ class Stretch {
     if (tables.rule(position) != Rule::linear || tables.rule(position + 1) != Rule::linear)
       return false;
     const Point<T, Channels>* const points = tables.points + position;
-    return high_.x < points[2].x && Kink<T, Channels>::suits(points[0].x, points[1].x, points[2].x);
+    return ends_[1].x < points[2].x &&
+           Kink<T, Channels>::suits(points[0].x, points[1].x, points[2].x);
   }
 
   /// Gives every lane the sum of the terms of all.
   template <class Team>
   KOKKOS_FORCEINLINE_FUNCTION void join(const Team& team) {
     const auto plus = [](T p, T q) { return p + q; };
-    for (T& value : low_.y.channel) value = over_lanes(team, value, plus);
-    for (T& value : high_.y.channel) value = over_lanes(team, value, plus);
-    if (high_.x == low_.x) high_.x = infinity<T>;
+    for (T& value : ends_[0].y.channel) value = over_lanes(team, value, plus);
+    for (T& value : ends_[1].y.channel) value = over_lanes(team, value, plus);
+    if (ends_[1].x == ends_[0].x) ends_[1].x = infinity<T>;
   }
 
   /// After `join`, adds the sum at a clamped x in the range.
   KOKKOS_FORCEINLINE_FUNCTION void add_to(Values<T, Channels>& sum, T x) const {
-    sum += on_line(low_, high_, x);
+    sum += on_line(ends_, x);
   }
 
  private:
-  Point<T, Channels> low_, high_;
+  Point<T, Channels> ends_[2];
 };
 
 }  // namespace theca::detail

@@ -19,16 +19,28 @@ struct alignas(2 * sizeof(T)) Term {
 
 namespace detail {
 
-/// Whether a term names one of `tables` tables and has a finite weight. If not, reports why.
+template <TableNumber T>
+KOKKOS_FORCEINLINE_FUNCTION bool is_finite(T number) {
+  return std::fabs(number) < infinity<T>;
+}
+
+/// Whether a term names one of `tables` tables and has a finite weight.
+template <TableNumber T>
+KOKKOS_FORCEINLINE_FUNCTION bool is_valid(const Term<T>& term, std::uint32_t tables) {
+  const bool is_known = static_cast<std::uint32_t>(term.table) < tables;
+  const bool has_weight = is_finite(term.weight);
+  return is_known && has_weight;
+}
+
+/// The same, and if not, reports why.
 template <TableNumber T>
 KOKKOS_FORCEINLINE_FUNCTION bool check_term(const Term<T>& term, std::uint32_t tables,
                                             std::uint64_t mixture, FaultRecorder faults) {
+  if (is_valid(term, tables)) return true;
   if (static_cast<std::uint32_t>(term.table) >= tables)
     report(faults, LookupFault::unknown_table, term.table, tables, mixture);
-  else if (!(std::fabs(term.weight) < infinity<T>))
-    report(faults, LookupFault::bad_weight, fault_value(term.weight), term.table, mixture);
   else
-    return true;
+    report(faults, LookupFault::bad_weight, fault_value(term.weight), term.table, mixture);
   return false;
 }
 
@@ -49,7 +61,7 @@ struct SetArrays : PointArrays<T, Channels> {
   const IndexEntry* index;
   std::uint32_t count;
 
-  KOKKOS_FORCEINLINE_FUNCTION Cursor<T> cursor(T x) const {
+  KOKKOS_FORCEINLINE_FUNCTION Cursor<Point<T, Channels>> cursor(T x) const {
     return {shape, index, count, shape.clamp(x)};
   }
 
@@ -70,13 +82,13 @@ struct SetArrays : PointArrays<T, Channels> {
   template <bool HasRules, class TermOf>
   KOKKOS_FORCEINLINE_FUNCTION void add_terms(Sum& total, T x, std::uint32_t first,
                                              std::uint32_t end, const TermOf& term_of) const {
-    const Cursor<T> at = cursor(x);
+    const auto at = cursor(x);
     Term<T> next = term_of(first);
     std::uint32_t guess = at.guess_one_of_many(next.table);
     for (std::uint32_t k = first; k < end;) {
       const Term<T> term = next;
       const auto guessed = at.load(this->points, guess);
-      Rule rule = HasRules ? this->rule(guess) : Rule::linear;
+      Rule rule = HasRules ? this->rule(guessed.position) : Rule::linear;
       // The next term's cell is fetched while this one's points are on their way. Fetching its
       // points as well is slower: warps then drift apart, and stop sharing tables in the cache.
       if (++k < end) next = term_of(k);
@@ -94,7 +106,7 @@ struct SetArrays : PointArrays<T, Channels> {
       if (rule != Rule::linear)
         this->add_by_rule(total, term.weight, segment.position, x, term.table);
       else
-        add_on_line(total, term.weight, segment.a, segment.b, at.x());
+        add_on_line(total, term.weight, segment.ends, at.x());
     }
   }
 };

@@ -43,7 +43,7 @@ class Table {
     if (stored.has_rules || !stored.memory) return by_rules(stored, x).result();
     const T inside = stored.shape.clamp(x);
     const auto segment = stored.template find<Point>(inside);
-    return detail::on_line(segment.a, segment.b, inside).result();
+    return detail::on_line(segment.ends, inside).result();
   }
 
   /// The points that the table was made from.

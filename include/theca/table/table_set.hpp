@@ -1,9 +1,9 @@
 #pragma once
 
 #include <theca/core/dual_container.hpp>
+#include <theca/table/set_layout.hpp>
 #include <theca/table/sum.hpp>
 #include <theca/table/table.hpp>
-#include <theca/table/upload.hpp>
 
 #include <cstddef>
 #include <cstdint>
@@ -11,7 +11,7 @@
 #include <iterator>
 #include <string>
 #include <type_traits>
-#include <vector>
+#include <utility>
 
 namespace theca {
 
@@ -131,39 +131,22 @@ class TableSet : public detail::DualContainer<TableSet<T, Channels, Device>,
 
 namespace detail {
 
-/// The arrays of a set, on the host. They refer to the tables.
-template <TableNumber T>
-class SetLayout {
- public:
-  SetLayout(const std::string& label, const std::vector<PointsView<T>>& tables,
-            std::size_t channels);
-  SetLayout(const SetLayout&) = delete;
-  SetLayout& operator=(const SetLayout&) = delete;
-
-  Pieces points, log_rises, rules, index;
-  IndexShape<T> shape{};
-
- private:
-  std::vector<RawBytes> index_memory_;
-};
-
 template <class T>
 inline constexpr bool is_table = false;
 template <class T, int Channels>
 inline constexpr bool is_table<Table<T, Channels>> = true;
 
 template <int Channels, ExecutionSpace Exec, class T>
-auto build_table_set(const Exec& exec, const std::string& label,
-                     const std::vector<PointsView<T>>& tables) {
+auto build_table_set(const Exec& exec, const std::string& label, SetLayout<T>& layout) {
   using Device = typename Exec::device_type;
-  using P = Point<T, Channels>;
-  const SetLayout<T> layout(label, tables, Channels);
-  return TableSet<T, Channels, Device>(
-      label, {layout.points.template upload<P>(exec, "theca::table_set::points"),
-              layout.log_rises.template upload<P>(exec, "theca::table_set::log_rises"),
-              layout.rules.template upload<Rule>(exec, "theca::table_set::laws"),
-              layout.index.template upload<IndexEntry>(exec, "theca::table_set::entries"),
-              layout.shape, static_cast<std::uint32_t>(tables.size())});
+  SetContents<T, Channels, Device> set;
+  set.count = layout.size();
+  set.shape = layout.write(*open_stream(exec), label,
+                           {room_in(exec, "theca::table_set::points", set.points),
+                            room_in(exec, "theca::table_set::log_rises", set.log_rises),
+                            room_in(exec, "theca::table_set::laws", set.rules),
+                            room_in(exec, "theca::table_set::entries", set.index)});
+  return TableSet<T, Channels, Device>(label, std::move(set));
 }
 
 }  // namespace detail
@@ -179,11 +162,11 @@ template <ExecutionSpace Exec, class Items, class TableOf = std::identity>
                 "theca: make_table_set needs a range of Tables, or a range and a function that "
                 "returns a reference to each item's Table: [](const Item& i) -> auto& { ... }.");
   using Table = std::remove_cvref_t<Found>;
-  std::vector<detail::PointsView<typename Table::number_type>> tables;
-  if constexpr (requires { std::size(items); }) tables.reserve(std::size(items));
+  detail::SetLayout<typename Table::number_type> layout(Table::channels);
+  if constexpr (requires { std::size(items); }) layout.reserve(std::size(items));
   for (const auto& item : items)
-    tables.push_back(detail::TableInternals::view(std::invoke(table_of, item)));
-  return detail::build_table_set<Table::channels>(exec, label, tables);
+    layout.add(label, detail::TableInternals::view(std::invoke(table_of, item)));
+  return detail::build_table_set<Table::channels>(exec, label, layout);
 }
 
 template <class Items, class TableOf = std::identity>
