@@ -49,6 +49,22 @@ struct Library {
     }
   }
 
+  /// Linear tables on other uniform grids, which threads can draw apart.
+  Library(std::size_t count, std::size_t points) : x(count), y(count), tables(count) {
+#pragma omp parallel for
+    for (std::size_t t = 0; t < count; ++t) {
+      std::uint64_t draws = t << 40;
+      x[t].resize(points);
+      y[t].resize(points * Channels);
+      std::vector<double> sums(points + 1);
+      double sum = 0;
+      for (double& partial : sums) partial = sum -= std::log(1 - draw(draws++));
+      for (std::size_t i = 0; i < points; ++i) x[t][i] = static_cast<T>(sums[i] / sum);
+      for (T& value : y[t]) value = static_cast<T>(draw(draws++));
+      tables[t] = {x[t], y[t]};
+    }
+  }
+
   Lists<T> x, y;
   std::vector<Table<T, Channels>> tables;
 };

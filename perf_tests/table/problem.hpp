@@ -26,6 +26,19 @@ using Benchmark = std::function<void(Comparison&, Grids)>;
 /// Registers `table/<grids>/<name>`. On real grids it is skipped unless `--grids` is given.
 bool add_for(Grids grids, const std::string& name, const Benchmark& run);
 
+#ifdef KOKKOS_ENABLE_OPENMP
+inline constexpr bool is_serial = false;
+#else
+inline constexpr bool is_serial = true;
+#endif
+
+/// The largest size of a sweep on this backend, at which a pair of calls still takes only seconds.
+constexpr std::size_t largest(double on_gpu, double on_threads, double on_one) {
+  return static_cast<std::size_t>(!detail::host_accessible<DefaultDevice> ? on_gpu
+                                  : is_serial                             ? on_one
+                                                                          : on_threads);
+}
+
 /// `count` curves of `points` points. Real ones keep their own number of points: they repeat the
 /// files, each time with x scaled by another factor.
 std::vector<Curve> make_curves(Grids grids, std::size_t count, std::size_t points);

@@ -131,13 +131,12 @@ void presummed(Comparison& comparison, std::size_t count) {
 }
 
 const bool registered = [] {
-  constexpr std::size_t slow = 10'000'000, slowest = 1'000'000;
+  constexpr std::size_t slow = largest(1e8, 1e7, 1e7), slowest = largest(1e8, 1e7, 1e6);
   add_sweep("table/lookup/7_float_points", one_table<float, 1, false, Grids::uniform, 7>);
-  add_sweep("table/lookup/90_log_log_points", one_table<double, 1, true, Grids::clustered, 90>,
-            slow);
+  add_sweep("table/lookup/90_log_log_points", one_table<double, 1, true, Grids::clustered, 90>);
   add_sweep("table/lookup/50k_points_5_channels",
-            one_table<double, 5, false, Grids::clustered, 50'000>, slow);
-  add_sweep("table/grid_interval/2000_points", grid_interval, slow);
+            one_table<double, 5, false, Grids::clustered, 50'000>, largest(1e8, 1e8, 1e7));
+  add_sweep("table/grid_interval/2000_points", grid_interval);
   add_sweep("table/set_lookup/500_float_tables", one_table_of_set);
   add_sweep("table/mixture_lookup/1_to_3_terms", mixtures_in_kernel<float, 1, false, few_short>);
   add_sweep("table/mixture_lookup/5_to_40_terms", mixtures_in_kernel<double, 5, false, many_long>,
