@@ -17,7 +17,6 @@ template <TableNumber T>
 struct IndexedGrids {
   Span<const Knots<T>> list;
   std::size_t stride;  ///< from one x to the next
-  std::size_t step;    ///< see `knots_per_mark`
   T lowest, highest;   ///< see IndexShape
 };
 
@@ -27,22 +26,14 @@ T just_below(T x) {
   return std::min(std::nextafter(x, -infinity<T>), x - least_normal<T>);
 }
 
-/// One array of x, which stands for points of `point_bytes`.
+/// One array of x.
 template <TableNumber T>
-IndexedGrids<T> lone_grid(const Knots<T>& grid, std::size_t point_bytes) {
-  return {{&grid, 1},
-          1,
-          knots_per_mark<T>(point_bytes),
-          just_below(grid.first[0]),
-          grid.first[grid.size - 1]};
+IndexedGrids<T> lone_grid(const Knots<T>& grid) {
+  return {{&grid, 1}, 1, just_below(grid.first[0]), grid.first[grid.size - 1]};
 }
 
 /// The cells for one grid: few enough that they stay in a cache beside its points.
-template <TableNumber T>
-std::size_t cells_alone(const Knots<T>& grid, std::size_t point_bytes) {
-  const std::size_t marks = ceil_div(grid.size, knots_per_mark<T>(point_bytes));
-  return marks <= 8192 ? marks : marks / 2;
-}
+inline std::size_t cells_alone(std::size_t knots) { return knots <= 8192 ? knots : knots / 2; }
 
 /// Fits a search index to a sample of some grids, and then writes it where the caller has made
 /// room.
@@ -64,21 +55,21 @@ class IndexBuilder {
   void write(IndexEntry* entries, const PointsWork& work = {}) const;
 
  private:
-  /// The x that are marked in one grid.
-  struct Marks {
-    T operator[](std::size_t i) const { return knots[(i + 1) * stride - knot_stride]; }
+  /// The knots of one grid.
+  struct GridKnots {
+    T operator[](std::size_t i) const { return first[i * stride]; }
 
-    const T* knots;
-    std::size_t size, stride, knot_stride;
+    const T* first;
+    std::size_t size, stride;
   };
   /// Some grids, and the part [begin, end) of the bins or cells.
   struct Share {
     std::size_t first_grid, end_grid, begin, end;
   };
 
-  Marks marks_of(std::size_t grid) const;
+  GridKnots knots_of(std::size_t grid) const;
   std::uint32_t quantile(T x) const { return shape_.quantile(bins_.data(), x); }
-  std::size_t first_mark(const Marks& marks, std::size_t part, std::uint32_t parts) const;
+  std::size_t first_knot(const GridKnots& knots, std::size_t part, std::uint32_t parts) const;
   void write_share(const Share& share, IndexEntry* cells, const PointsWork& work) const;
   T finest_scale() const;
   void measure_from(T distance);
@@ -86,11 +77,11 @@ class IndexBuilder {
   void drop_level();
   double crowding() const;
   template <class F>
-  void for_each_share(std::uint32_t parts, std::size_t grids_each, std::size_t marks,
+  void for_each_share(std::uint32_t parts, std::size_t grids_each, std::size_t knots,
                       const F& f) const;
 
   IndexedGrids<T> grids_;
-  std::size_t marks_ = 0;
+  std::size_t knots_ = 0;
   IndexShape<T> shape_{};
   std::vector<IndexEntry> bins_;
 };

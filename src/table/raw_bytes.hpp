@@ -10,9 +10,9 @@
 
 namespace theca::detail {
 
-/// Memory for threads to fill, and then at least `zeros` bytes that are 0.
-inline std::vector<RawBytes> raw_bytes(std::size_t bytes, std::size_t zeros = 0) {
-  std::vector<RawBytes> memory(ceil_div(bytes + zeros, sizeof(RawBytes)));
+/// Memory for threads to fill, with zeros in the padding at its end.
+inline std::vector<RawBytes> raw_bytes(std::size_t bytes) {
+  std::vector<RawBytes> memory(ceil_div(bytes, sizeof(RawBytes)));
   auto* const begin = reinterpret_cast<std::byte*>(memory.data());
   fault_in(begin, begin + bytes);
   std::fill(begin + bytes, begin + memory.size() * sizeof(RawBytes), std::byte{0});

@@ -39,32 +39,28 @@ IndexShape<T> SetLayout<T>::write(Stream& stream, const std::string& label, cons
   place_ruled_first(stream, to);
 
   // On a GPU a wrong guess costs a warp a second trip to memory, so it spends more to make few.
-  const std::size_t step = knots_per_mark<T>(point_bytes), knots = total - 2 * grids_.size();
+  const std::size_t knots = total - 2 * grids_.size();
   const std::size_t cells =
-      ceil_div(indexes_for_gpu ? 2 * knots : ceil_div(knots, 2 * step), grids_.size());
-  const IndexBuilder<T> builder({span(std::as_const(grids_)), width_, step, lowest_, highest_},
-                                cells);
+      ceil_div(stream.is_host_accessible() ? ceil_div(knots, 2) : 2 * knots, grids_.size());
+  const IndexBuilder<T> builder({span(std::as_const(grids_)), width_, lowest_, highest_}, cells);
   HostImage<IndexEntry> index(stream, to.index, builder.size());
-  const std::size_t slack = slack_points<T>(point_bytes);
   if (works_in_place(stream)) {
-    HostImage<T> points(stream, to.points, (total + slack) * width_);
+    HostImage<T> points(stream, to.points, total * width_);
     const auto copy_points = [&](std::size_t table, std::size_t begin, std::size_t end) {
       const Knots<T>& grid = grids_[table];
       std::memcpy(points.data() + (grid.position + begin) * width_,
                   grid.first - width_ + begin * width_, (end - begin) * point_bytes);
     };
     builder.write(index.data(), std::ref(copy_points));
-    std::fill_n(points.data() + total * width_, slack * width_, T{0});
   } else {
     builder.write(index.data());
-    Pieces points(grids_.size() + 1);
+    Pieces points(grids_.size());
     const auto append = [&](const Knots<T>& grid) {
       points.append(grid.first - width_, (grid.size + 2) * width_);
     };
     for (const Ruled& table : ruled_) append(grids_[table.table]);
     for (const Knots<T>& grid : grids_)
       if (grid.position >= ruled_points_) append(grid);
-    points.append(grids_[0].first, slack * width_);
     points.upload(stream, to.points);
   }
   index.upload();

@@ -101,18 +101,17 @@ StoredPoints<T>::StoredPoints(const Numbers<T>& grid, const Numbers<T>& y, std::
   const std::uint8_t lead = 1 + (ends.below == Outside::zero), trail = 1 + cuts_off(ends.above);
   const std::vector<T> longer = lead + trail > 2 ? with_jumps(x, ends) : std::vector<T>();
   const Span<const T> knots = longer.empty() ? x : span(longer);
-  const std::size_t width = channels + 1, point_bytes = width * sizeof(T);
+  const std::size_t width = channels + 1;
   const Knots<T> indexed{knots.data(), static_cast<std::uint32_t>(knots.size()), 0};
-  constexpr std::size_t most_bisected = indexes_for_gpu ? 30 : 126;
-  const IndexBuilder<T> index(lone_grid(indexed, point_bytes),
-                              knots.size() > most_bisected ? cells_alone(indexed, point_bytes) : 0);
+  constexpr std::size_t most_bisected = 30;
+  const IndexBuilder<T> index(lone_grid(indexed),
+                              knots.size() > most_bisected ? cells_alone(knots.size()) : 0);
   const std::uint32_t size = indexed.size + 2;
   header_ = {index.shape(), size, lead, trail, has_rules, has_logs};
 
   const std::size_t numbers = size * width, index_size = header_.index_size();
-  memory_ = raw_bytes(
-      index_size * sizeof(RawBytes) + (1 + has_logs) * numbers * sizeof(T) + (has_rules ? size : 0),
-      slack_points<T>(point_bytes) * point_bytes);
+  memory_ = raw_bytes(index_size * sizeof(RawBytes) + (1 + has_logs) * numbers * sizeof(T) +
+                      (has_rules ? size : 0));
   std::ranges::fill(memory_[index_size - 1].bytes, 0);
   T* const points = reinterpret_cast<T*>(memory_.data() + index_size);
   const auto write_points = [&](std::size_t, std::size_t begin, std::size_t end) {

@@ -131,23 +131,19 @@ void for_each_by_size(const std::vector<std::size_t>& points, const F& f) {
 /// Writes the grids and an index of each. `listed` is as for `for_each_by_size`.
 template <TableNumber T>
 void write_indexed(Stream& stream, const std::vector<std::vector<T>>& grids,
-                   const std::vector<std::size_t>& listed, std::size_t point_bytes,
-                   const UnionGrids& to) {
-  Pieces x(grids.size() + 1), all_entries(grids.size());
+                   const std::vector<std::size_t>& listed, const UnionGrids& to) {
+  Pieces x(grids.size()), all_entries(grids.size());
   std::vector<std::uint32_t> starts(grids.size() + 1);
   for (std::size_t m = 0; m < grids.size(); ++m) {
     x.append(grids[m].data(), grids[m].size());
     starts[m + 1] = static_cast<std::uint32_t>(x.bytes() / sizeof(T));
   }
-  const T slack[] = {infinity<T>, infinity<T>};
-  x.append(slack, grids.empty() ? 0 : slack_points<T>(point_bytes));
-  starts.back() = static_cast<std::uint32_t>(x.bytes() / sizeof(T));
 
   std::vector<std::vector<RawBytes>> entries(grids.size());
   std::vector<GridIndex<T>> indices(grids.size());
   for_each_by_size(listed, [&](std::size_t m) {
     const Knots<T> knots{&grids[m][1], static_cast<std::uint32_t>(grids[m].size() - 2), starts[m]};
-    const IndexBuilder<T> builder(lone_grid(knots, point_bytes), cells_alone(knots, point_bytes));
+    const IndexBuilder<T> builder(lone_grid(knots), cells_alone(knots.size));
     indices[m].shape = builder.shape();
     entries[m] = raw_bytes(builder.size() * sizeof(IndexEntry));
     builder.write(reinterpret_cast<IndexEntry*>(entries[m].data()));
@@ -216,7 +212,7 @@ std::size_t write_union_grids(Stream& stream, const std::string& label,
     grids[m] = union_grid(std::move(lists), listed[m]);
     require_room(points += grids[m].size());
   });
-  write_indexed(stream, grids, listed, point_bytes, to);
+  write_indexed(stream, grids, listed, to);
   if (offsets[mixtures] > 0) {
     upload(stream, to.offsets, offsets);
     upload(stream, to.sources, sources);

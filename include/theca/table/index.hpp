@@ -1,10 +1,10 @@
 #pragma once
 // The search index of a grid, or of many grids at once.
 //
-// An index marks each knot, or every few. A monotone map takes x to its quantile among all the
-// marks, so equal stretches of quantile hold about equally many, however they cluster. Each stretch
-// is a cell of 32 slots. For each grid a cell has the last mark before it and a bit for each slot
-// with a mark; counting bits gives a mark that is usually the last before x, and never too far.
+// A monotone map takes x to its quantile among all the knots, so equal stretches of quantile hold
+// about equally many, however the knots cluster. Each stretch is a cell of 32 slots. For each grid
+// a cell has the segment that enters it and a bit for each slot with a knot; counting bits gives a
+// segment that is usually right, and never too far.
 
 #include <theca/core/bisect.hpp>
 #include <theca/core/bits.hpp>
@@ -15,26 +15,10 @@
 
 namespace theca::detail {
 
-/// Whether indexes are shaped for a GPU, where a warp waits for any lane that guesses wrong.
-inline constexpr bool indexes_for_gpu = !host_accessible<DefaultDevice>;
-
-/// An index marks one in this many knots. A CPU compares those of a cache line at little cost, so
-/// small points get a small index there. A Grid does nothing but search, and has every knot marked.
-template <TableNumber T>
-constexpr std::uint32_t knots_per_mark(std::size_t point_bytes) {
-  return !indexes_for_gpu && point_bytes > sizeof(T) && point_bytes <= 16 ? 4 : 1;
-}
-
-/// A search may read this many points past the last of an array. It does not matter what they are.
-template <TableNumber T>
-constexpr std::size_t slack_points(std::size_t point_bytes) {
-  return knots_per_mark<T>(point_bytes) / 2;
-}
-
 /// A bin of the quantile map, or a cell. Both live in one array, the bins first.
 struct alignas(8) IndexEntry {
-  std::uint32_t first;   ///< a bin's lowest quantile; the position of a cell's entering mark
-  std::uint32_t spread;  ///< a bin's width in quantiles; a cell's slots that hold a mark
+  std::uint32_t first;   ///< a bin's lowest quantile; the segment that enters a cell
+  std::uint32_t spread;  ///< a bin's width in quantiles; a cell's slots that hold a knot
 };
 
 /// The numbers that go with an index's entries.
@@ -72,7 +56,7 @@ struct alignas(8) IndexShape {
     return bin.first + scaled(share * bins, bin.spread);
   }
 
-  /// About the share of the marks that lie below a clamped `x`, in units of 2^-32. It never falls
+  /// About the share of the knots that lie below a clamped `x`, in units of 2^-32. It never falls
   /// as x rises.
   KOKKOS_FORCEINLINE_FUNCTION std::uint32_t quantile(const IndexEntry* entries, T x) const {
     auto share = raw_share(x);
@@ -129,7 +113,6 @@ KOKKOS_FORCEINLINE_FUNCTION TableSegment<P> segment_at(const P* points, std::uin
 template <class P>
 class Cursor {
   using T = decltype(P::x);
-  static constexpr std::uint32_t step = knots_per_mark<T>(sizeof(P));
 
  public:
   KOKKOS_FORCEINLINE_FUNCTION Cursor(const IndexShape<T>& shape, const IndexEntry* entries,
@@ -144,7 +127,7 @@ class Cursor {
   /// The clamped x. Beyond the ends a linear segment is level, so this gives the right value.
   KOKKOS_FORCEINLINE_FUNCTION T x() const { return x_; }
 
-  /// The position of the last mark at or below x, or of one shortly before it.
+  /// The position of the segment that holds x, or of one shortly before it.
   KOKKOS_FORCEINLINE_FUNCTION std::uint32_t guess(std::uint32_t grid) const {
     return guess_from(row_[grid]);
   }
@@ -162,39 +145,30 @@ class Cursor {
 #endif
   }
 
-  /// The last segment, from a mark up to the next, that starts at or below x.
-  KOKKOS_FORCEINLINE_FUNCTION TableSegment<P> load(const P* points, std::uint32_t mark) const {
-    std::uint32_t position = mark, passed = 1;
-    for (std::uint32_t k = 1; k < step; ++k) position += passed &= x_ >= (points + mark)[k].x;
-    return segment_at(points, position);
-  }
-
   /// Moves on from the segment of a guess to the one that holds x.
   KOKKOS_FORCEINLINE_FUNCTION TableSegment<P> correct(const P* points, std::uint32_t grid,
                                                       TableSegment<P> found) const {
     if (x_ >= found.ends[1].x) {
       std::uint32_t next = found.position + 1;
-      asm(""
-          : "+r"(
-              next));  // or one end is moved to the other, which takes registers for a third point
-      found = load(points, next);
+      // Or one end is moved to the other, which takes registers for a third point.
+      asm("" : "+r"(next));
+      found = segment_at(points, next);
       if (x_ >= found.ends[1].x) {
         const std::uint32_t last = row_[std::size_t{grids_} + grid].first;
-        const auto mark = [&](std::uint32_t number) { return number * step + last % step; };
-        const auto ends_before = [&](std::uint32_t i) { return x_ >= points[mark(i + 1)].x; };
-        found = load(points, mark(bisect((found.position + 1) / step, last / step, ends_before)));
+        const auto ends_before = [&](std::uint32_t i) { return x_ >= points[i + 1].x; };
+        found = segment_at(points, bisect(found.position + 1, last, ends_before));
       }
     }
     return found;
   }
 
   KOKKOS_FORCEINLINE_FUNCTION TableSegment<P> find(const P* points, std::uint32_t grid = 0) const {
-    return correct(points, grid, load(points, guess(grid)));
+    return correct(points, grid, segment_at(points, guess(grid)));
   }
 
  private:
   KOKKOS_FORCEINLINE_FUNCTION std::uint32_t guess_from(IndexEntry cell) const {
-    return cell.first + step * popcount(cell.spread & earlier_slots_);
+    return cell.first + popcount(cell.spread & earlier_slots_);
   }
 
   T x_;

@@ -87,7 +87,7 @@ struct SetArrays : PointArrays<T, Channels> {
     std::uint32_t guess = at.guess_one_of_many(next.table);
     for (std::uint32_t k = first; k < end;) {
       const Term<T> term = next;
-      const auto guessed = at.load(this->points, guess);
+      const auto guessed = segment_at(this->points, guess);
       Rule rule = HasRules ? this->rule(guessed.position) : Rule::linear;
       // The next term's cell is fetched while this one's points are on their way. Fetching its
       // points as well is slower: warps then drift apart, and stop sharing tables in the cache.
