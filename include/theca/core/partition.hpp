@@ -30,11 +30,11 @@ namespace theca::detail {
 inline constexpr unsigned cpu_bin_bits = 11;
 
 /// The length of the tiles for `size` records. A CPU's are longer, if its threads still get
-/// several.
+/// several, and may be as short as `shortest` so that more threads get one.
 template <ExecutionSpace Exec>
-unsigned tile_length(const Exec& exec, std::size_t size) {
+unsigned tile_length(const Exec& exec, std::size_t size, unsigned shortest = tile_size) {
   if constexpr (TileTeam<Exec, 0>::on_gpu) return tile_size;
-  return std::clamp<std::size_t>(size / (4 * exec.concurrency()), tile_size, 8 * tile_size);
+  return std::clamp<std::size_t>(size / (4 * exec.concurrency()), shortest, 8 * tile_size);
 }
 
 /// In team scratch: a tile's records in each bin.

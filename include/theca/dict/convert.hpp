@@ -23,8 +23,9 @@ Map<K, V, typename Device::device_type> make_map(const typename Device::executio
                                                  const std::string& label,
                                                  const ConcurrentMap<K, V, Device>& source) {
   const auto listing = detail::list_entries(exec, source);
-  const auto keys = listing.keys();
-  const auto values = listing.values();
+  const auto keys = listing.key_array();
+  const auto values = listing.value_array();
+  listing.copy_to(keys.data(), values.data());
   return detail::build_map(listing.builder(), label, Span<const K>(keys.data(), keys.size()),
                            detail::ValuesAt<V>{values.data()}, unique_keys);
 }
@@ -40,8 +41,9 @@ Dict<K, V, typename Device::device_type> make_dict(const typename Device::execut
                                                    const std::string& label,
                                                    const ConcurrentDict<K, V, Device>& source) {
   const auto listing = detail::list_entries(exec, source);
-  const auto keys = listing.keys();
-  const auto rows = listing.values();
+  const auto keys = listing.key_array();
+  const auto rows = listing.value_array();
+  listing.copy_to(keys.data(), rows.data());
   return detail::build_dict<V>(listing.builder(), label, Span<const K>(keys.data(), keys.size()),
                                detail::ValuesAt<Span<const V>>{rows.data()}, unique_keys);
 }

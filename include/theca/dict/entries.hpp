@@ -13,23 +13,10 @@
 #include <cstddef>
 #include <cstdint>
 #include <type_traits>
+#include <utility>
 
 namespace theca {
 namespace detail {
-
-template <class View>
-struct KeyAt {
-  View view;
-  KOKKOS_FUNCTION typename View::key_type operator()(std::size_t slot) const {
-    return view.key_at(slot);
-  }
-};
-
-template <class View>
-struct ValueAt {
-  View view;
-  KOKKOS_FUNCTION decltype(auto) operator()(std::size_t slot) const { return view.value_at(slot); }
-};
 
 /// Counts the occupied slots in a chunk of a view's slots, and keeps a bit for each.
 template <class View, class Bits>
@@ -40,8 +27,9 @@ struct MarkOccupied {
   KOKKOS_FUNCTION std::size_t operator()(std::size_t chunk) const {
     const std::size_t first = chunk * bits_in<Bits>;
     Bits bits = 0;
-    for (std::size_t slot = min_of(first + bits_in<Bits>, view.slots()); slot-- > first;)
-      bits = 2 * bits + view.occupied(slot);
+    const auto count =
+        static_cast<unsigned>(min_of<std::size_t>(bits_in<Bits>, view.slots() - first));
+    for (unsigned k = 0; k < count; ++k) bits |= Bits{view.occupied(first + k)} << k;
     return popcount(occupied[chunk] = bits);
   }
 };
@@ -54,6 +42,8 @@ class SlotListing {
  public:
   template <class T>
   using Array = typename Builder<Exec>::template Array<T>;
+  using Key = typename View::key_type;
+  using Value = std::remove_cvref_t<decltype(std::declval<View>().value_at(0))>;
 
   SlotListing(const Exec& exec, const View& view) : builder_{exec}, view_(view) {
     const std::size_t chunks = ceil_div(view.slots(), bits_in<Bits>);
@@ -66,16 +56,15 @@ class SlotListing {
   }
 
   const Builder<Exec>& builder() const { return builder_; }
-  auto keys() const { return collect<typename View::key_type>("theca::keys", KeyAt<View>{view_}); }
-  auto values() const {
-    using Value = std::remove_cvref_t<decltype(view_.value_at(0))>;
-    return collect<Value>("theca::values", ValueAt<View>{view_});
+  /// Arrays for `copy_to` to fill.
+  Array<Key> key_array() const { return builder_.template array<Key>("theca::keys", size_); }
+  Array<Value> value_array() const {
+    return builder_.template array<Value>("theca::values", size_);
   }
 
-  template <class T, class Read>
-  Array<T> collect(const char* label, const Read& read) const {
-    auto array = builder_.template array<T>(label, size_);
-    T* const to = array.data();
+  /// Queues a copy of the entries. Either address may be null.
+  void copy_to(Key* keys, Value* values) const {
+    const View view = view_;
     const std::size_t* const numbers = numbers_.data();
     const Bits* const occupied = occupied_.data();
     // A GPU wants a thread for each slot, and a CPU no branch for each.
@@ -84,15 +73,16 @@ class SlotListing {
     const auto copy = KOKKOS_LAMBDA(std::size_t thread) {
       const std::size_t first = thread * share;
       const std::uint64_t all = occupied[first / chunk], from_own = all >> first % chunk;
-      T* next = to + numbers[first / chunk + 1] - popcount(from_own);
-      for (auto left = share == 1 ? from_own & 1 : from_own; left != 0; left &= left - 1)
-        *next++ = read(first + countr_zero(left));
+      std::size_t next = numbers[first / chunk + 1] - popcount(from_own);
+      for (auto left = share == 1 ? from_own & 1 : from_own; left != 0; left &= left - 1, ++next) {
+        if (keys) keys[next] = view.key_at(first + countr_zero(left));
+        if (values) values[next] = view.value_at(first + countr_zero(left));
+      }
     };
     if (is_light())
       builder_.for_each_light("theca::list", threads, copy);
     else
       builder_.for_each("theca::list", threads, copy);
-    return array;
   }
 
  private:
@@ -132,7 +122,10 @@ auto finished_view(const Exec& exec, const Array& array) {
 /// A new View of the keys, in the order in which the container's views enumerate them.
 template <Keyed C>
 auto keys_of(const typename C::execution_space& exec, const C& container) {
-  return detail::finished_view(exec, detail::list_entries(exec, container).keys());
+  const auto listing = detail::list_entries(exec, container);
+  const auto keys = listing.key_array();
+  listing.copy_to(keys.data(), nullptr);
+  return detail::finished_view(exec, keys);
 }
 
 /// A new View of a Dict's keys, in the order of its `rows()`.
@@ -152,7 +145,10 @@ auto keys_of(const C& container) {
 /// A new View of the values, in the order of `keys_of`.
 template <AnyMap M>
 auto values_of(const typename M::execution_space& exec, const M& map) {
-  return detail::finished_view(exec, detail::list_entries(exec, map).values());
+  const auto listing = detail::list_entries(exec, map);
+  const auto values = listing.value_array();
+  listing.copy_to(nullptr, values.data());
+  return detail::finished_view(exec, values);
 }
 
 template <AnyMap M>

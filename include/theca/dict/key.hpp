@@ -56,6 +56,10 @@ constexpr bool check_entry_types() {
   return true;
 }
 
+/// An entry that is one word of code and one of value.
+template <class K, class V>
+concept NarrowEntry = NumberKey<K> && (sizeof(V) <= 8);
+
 template <class K>
 using Code = std::conditional_t<NumberKey<K>, WordFor<K>, std::uint64_t>;
 

@@ -19,9 +19,6 @@ namespace detail {
 /// A narrow entry is a code and a payload in the table. For any other, the payload is an index
 /// into an array of entries.
 template <class K, class V>
-concept NarrowEntry = NumberKey<K> && (sizeof(V) <= 8);
-
-template <class K, class V>
 using TableWord = std::conditional_t<NumberKey<K> && (sizeof(K) <= 4), WordFor<V>, std::uint64_t>;
 
 template <class K, class V>
@@ -63,7 +60,7 @@ class MapView : public detail::Enumerable<MapView<K, V>> {
 
   KOKKOS_FUNCTION std::size_t size() const { return layout_.size; }
   KOKKOS_FUNCTION bool contains(const K& key) const {
-    return detail::NumberKey<K> ? layout_.table.find(code_of(key, 0), true).place != nullptr
+    return detail::NumberKey<K> ? layout_.table.find(code_of(key, 0), true).is_there
                                 : find(key) != nullptr;
   }
 
@@ -71,7 +68,8 @@ class MapView : public detail::Enumerable<MapView<K, V>> {
   KOKKOS_FORCEINLINE_FUNCTION Value value_or(const K& key, const Value& absent) const {
     if constexpr (narrow) {
       const auto found = layout_.table.find(code_of(key, 0), true);
-      return found.place ? detail::from_word<Value>(found.payload) : absent;
+      return detail::from_word<Value>(
+          detail::select<Word>(found.is_there, found.payload, detail::to_word<Word>(absent)));
     } else {
       const V* const value = find(key);
       return value ? *value : absent;
@@ -81,11 +79,12 @@ class MapView : public detail::Enumerable<MapView<K, V>> {
   /// The key's value, or null.
   KOKKOS_FORCEINLINE_FUNCTION V* find(const K& key) const {
     if constexpr (narrow) {
-      return reinterpret_cast<V*>(layout_.table.find(code_of(key, 0), false).place);
+      const auto found = layout_.table.find(code_of(key, 0), false);
+      return found.is_there ? reinterpret_cast<V*>(found.place) : nullptr;
     } else {
       for (unsigned generation = 0; generation < detail::most_generations; ++generation) {
         const auto found = layout_.table.find(code_of(key, generation), true);
-        if (!found.place) break;
+        if (!found.is_there) break;
         auto& entry = layout_.entries[found.payload];
         if (detail::NumberKey<K> || detail::same_key(entry.key, key)) return &entry.value;
       }

@@ -8,6 +8,10 @@
 #include <concepts>
 #include <cstdint>
 
+#if __has_include(<sys/single_threaded.h>)
+#include <sys/single_threaded.h>
+#endif
+
 namespace theca::detail {
 
 /// What one instruction loads.
@@ -17,39 +21,52 @@ struct alignas(16) Vector16 {
   Word at[size];
 };
 
+/// How long a GPU's L2 cache should keep what is read.
+enum class Stay : std::uint8_t { briefly, as_usual, long_after };
+
 #if THECA_GPU_PASS
-template <class Word>
-__device__ __forceinline__ Vector16<Word> load_vector(const Vector16<Word>* from, bool once) {
-#if __CUDA_ARCH__ >= 800
-  std::uint64_t first_out, normal;
-  asm("createpolicy.fractional.L2::evict_first.b64 %0;" : "=l"(first_out));
-  asm("createpolicy.fractional.L2::evict_normal.b64 %0;" : "=l"(normal));
-  Vector16<std::uint64_t> words;
-  asm volatile("ld.global.L2::cache_hint.v2.u64 {%0, %1}, [%2], %3;"
-               : "=l"(words.at[0]), "=l"(words.at[1])
-               : "l"(from), "l"(once ? first_out : normal)
-               : "memory");
-  return bit_cast<Vector16<Word>>(words);
-#else
-  return *from;
-#endif
+__device__ __forceinline__ unsigned own_lane() {
+  unsigned lane;
+  asm("mov.u32 %0, %%laneid;" : "=r"(lane));
+  return lane;
 }
 #endif
 
-/// Reads an aligned block of 32 or 64 bytes. With `once`, it is the first to leave a GPU's L2
-/// cache, in fact so soon that even its other half would be fetched anew. So two neighbouring
-/// threads that are both here each read half of both their blocks, which makes a block one request
-/// to memory.
+/// Reads 16 aligned bytes.
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION T load_vector(const T& from, [[maybe_unused]] Stay stay) {
+#if THECA_GPU_PASS && __CUDA_ARCH__ >= 800
+  std::uint64_t first_out, normal, last_out;
+  asm("createpolicy.fractional.L2::evict_first.b64 %0;" : "=l"(first_out));
+  asm("createpolicy.fractional.L2::evict_normal.b64 %0;" : "=l"(normal));
+  asm("createpolicy.fractional.L2::evict_last.b64 %0;" : "=l"(last_out));
+  const std::uint64_t policy = stay == Stay::briefly      ? first_out
+                               : stay == Stay::long_after ? last_out
+                                                          : normal;
+  Vector16<std::uint64_t> words;
+  asm volatile("ld.global.L2::cache_hint.v2.u64 {%0, %1}, [%2], %3;"
+               : "=l"(words.at[0]), "=l"(words.at[1])
+               : "l"(&from), "l"(policy)
+               : "memory");
+  return bit_cast<T>(words);
+#else
+  return from;
+#endif
+}
+
+/// Reads an aligned block of 32 or 64 bytes. One that stays briefly leaves the cache so soon that
+/// even its other half would be fetched anew. So two neighbouring threads that are both here each
+/// read half of both their blocks, which makes a block one request to memory.
 template <class Block>
 KOKKOS_FORCEINLINE_FUNCTION std::conditional_t<THECA_GPU_PASS, Block, const Block&> load_block(
-    const Block& block, [[maybe_unused]] bool once) {
+    const Block& block, [[maybe_unused]] Stay stay) {
 #if THECA_GPU_PASS
   using Vector = Vector16<std::uint64_t>;
   struct Half {
     Vector low, high;
   };
   const auto load = [&](const Half* half) {
-    return Half{load_vector(&half->low, once), load_vector(&half->high, once)};
+    return Half{load_vector(half->low, stay), load_vector(half->high, stay)};
   };
   const auto* const own = reinterpret_cast<const Half*>(&block);
   if constexpr (sizeof(Block) == sizeof(Half)) {
@@ -58,8 +75,7 @@ KOKKOS_FORCEINLINE_FUNCTION std::conditional_t<THECA_GPU_PASS, Block, const Bloc
     struct {
       Half first, second;
     } whole;
-    unsigned lane;
-    asm("mov.u32 %0, %%laneid;" : "=r"(lane));
+    const unsigned lane = own_lane();
     const unsigned here = __activemask(), pairs = (here & here >> 1 & 0x55555555) * 3;
     if ((pairs >> lane & 1) != 0) {
       const bool is_odd = lane % 2 != 0;
@@ -73,6 +89,16 @@ KOKKOS_FORCEINLINE_FUNCTION std::conditional_t<THECA_GPU_PASS, Block, const Bloc
   }
 #else
   return block;
+#endif
+}
+
+/// Like `prefetch`, for an address that this thread will read and then write. A line that another
+/// core holds then travels once, and not once for each.
+KOKKOS_FORCEINLINE_FUNCTION void prefetch_to_write([[maybe_unused]] const void* address) {
+#if !THECA_GPU_PASS && defined(__x86_64__)
+  asm volatile("prefetchw (%0)" : : "r"(address));  // the builtin needs a compiler flag for this
+#elif !THECA_GPU_PASS
+  __builtin_prefetch(address, 1);
 #endif
 }
 
@@ -125,6 +151,33 @@ KOKKOS_FORCEINLINE_FUNCTION void store_live(Word& to, std::type_identity_t<Word>
 #else
   __atomic_store_n(&to, word, __ATOMIC_RELEASE);
 #endif
+}
+
+/// Whether the C library knows that the process has one thread. That thread then needs no atomic
+/// instructions, at each of which a CPU waits for all earlier work.
+KOKKOS_FORCEINLINE_FUNCTION bool is_only_thread() {
+#if !THECA_GPU_PASS && __has_include(<sys/single_threaded.h>)
+  return __libc_single_threaded != 0;
+#else
+  return false;
+#endif
+}
+
+/// Atomically changes a word if it still is `from`, and gives what it was.
+template <std::unsigned_integral Word>
+KOKKOS_FORCEINLINE_FUNCTION Word change_live(Word& word, std::type_identity_t<Word> from,
+                                             std::type_identity_t<Word> to) {
+  if (!is_only_thread()) return Kokkos::atomic_compare_exchange(&word, from, to);
+  const Word seen = load_live(word);
+  if (seen == from) store_live(word, to);
+  return seen;
+}
+
+/// Atomically adds to a word, and gives what it was.
+template <std::unsigned_integral Word>
+KOKKOS_FORCEINLINE_FUNCTION Word add_live(Word& word, std::type_identity_t<Word> amount) {
+  if (!is_only_thread()) return Kokkos::atomic_fetch_add(&word, amount);
+  return (word += amount) - amount;
 }
 
 /// Writes a word after all that this thread has written so far.

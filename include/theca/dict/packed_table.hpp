@@ -11,9 +11,11 @@
 #include <theca/dict/key.hpp>
 #include <theca/dict/memory_access.hpp>
 
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <type_traits>
 
 namespace theca::detail {
 
@@ -49,16 +51,22 @@ struct Share {
 
   template <class Word>
   KOKKOS_FORCEINLINE_FUNCTION Share(Word code, std::uint32_t parts) {
-    const auto wide = resize_code<std::uint64_t>(code);
-    const std::uint64_t scaled = (wide >> 32) * parts + ((wide & 0xffffffff) * parts >> 32);
-    part = scaled >> 32;
-    fraction = static_cast<std::uint32_t>(scaled);
+    const __uint128_t scaled = __uint128_t{resize_code<std::uint64_t>(code)} * parts;
+    part = static_cast<std::uint32_t>(scaled >> 64);
+    fraction = static_cast<std::uint64_t>(scaled) >> 32;
   }
 
   KOKKOS_FORCEINLINE_FUNCTION unsigned cell() const {
     return std::uint64_t{fraction} * DirectoryLine::cells >> 32;
   }
 };
+
+/// `first ? a : b`, without the branch that a CPU would mispredict.
+template <std::unsigned_integral Word = unsigned>
+KOKKOS_FORCEINLINE_FUNCTION Word select(bool first, std::type_identity_t<Word> a,
+                                        std::type_identity_t<Word> b) {
+  return THECA_GPU_PASS ? (first ? a : b) : b ^ ((a ^ b) & (Word{0} - first));
+}
 
 /// `words[i]`. On a GPU, an index would move the words from registers to memory.
 template <class Word>
@@ -80,34 +88,36 @@ struct PackedTable {
   std::uint32_t lines = 0, bucket_count = 0;
 
   struct Found {
-    Word* place = nullptr;  // null if the code is absent
+    bool is_there = false;
+    Word* place = nullptr;
     Word payload = 0;
   };
 
   /// `reads_only` says that the caller will not come back to the bucket.
   KOKKOS_FORCEINLINE_FUNCTION Found find(Word code, bool reads_only) const {
     if (lines == 0) return {};
-    // The buckets of a large table would push its directory out of the cache.
-    const bool once = reads_only && lines > 100'000;
+    const Stay stay = reads_only && is_large() ? Stay::briefly : Stay::as_usual;
     for (PackedBucket<Word>* place = home_of(code);; ++place) {
-      const PackedBucket<Word>& bucket = load_block(*place, once);
+      const PackedBucket<Word>& bucket = load_block(*place, stay);
       // Counting the smaller codes takes no branch, which a CPU would mispredict.
       const auto& codes = bucket.codes;
       unsigned slot = (codes[0] < code) + (codes[1] < code) + (codes[2] < code);
-      if (element(codes, slot) != code) {
-        if (codes[0] <= codes[1]) return {};
-        slot ^= 1;
+      if (codes[0] > codes[1]) {
         if (code > codes[3]) continue;
-        if (element(codes, slot) != code) return {};
+        slot ^= slot < 2;
       }
-      return {place->payloads + slot, element(bucket.payloads, slot)};
+      return {element(codes, slot) == code, place->payloads + slot, element(bucket.payloads, slot)};
     }
   }
+
+  /// Whether the buckets would push the directory out of a GPU's cache.
+  KOKKOS_FUNCTION bool is_large() const { return lines > 100'000; }
 
   /// The first bucket that can hold the code. The table is not empty.
   KOKKOS_FORCEINLINE_FUNCTION PackedBucket<Word>* home_of(Word code) const {
     const Share share(code, lines);
-    const DirectoryLine line = directory[share.part];
+    const DirectoryLine line =
+        load_vector(directory[share.part], is_large() ? Stay::long_after : Stay::as_usual);
     return buckets + line.bucket_of(share.cell());
   }
 

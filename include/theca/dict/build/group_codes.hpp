@@ -24,9 +24,15 @@ struct Groups {
   DualArray<std::uint64_t, Device> codes;
   DualArray<std::size_t, Device> offsets;
   std::size_t size() const { return codes.size(); }
+
+  template <class Exec>
+  static Groups allocate(const Builder<Exec>& builder, std::size_t count) {
+    return {builder.template temporary<std::uint64_t>("theca::group::codes", count),
+            builder.template array<std::size_t>("theca::group::offsets", count + 1)};
+  }
 };
 
-/// Groups `size` records, at least one.
+/// Groups more records than fit a leaf.
 template <ExecutionSpace Exec, class Word>
 class CodeGrouper {
  public:
@@ -48,29 +54,23 @@ class CodeGrouper {
     records_ = temporary<Record<Word>>("theca::group::records", 2 * size);
     leaves_ = temporary<Leaf>("theca::group::leaves", (bits_in<Word> + 3 + 8) * windows_);
     counters_ = temporary<std::size_t>("theca::group::counters", 2 * windows_ + 2);
-    if (windows_ == 1) return;
     segments_ = temporary<SplitSegment>("theca::group::segments", 4 * windows_);
     offsets_ = temporary<std::size_t>("theca::group::runs", 2 * windows_ * most_bins + 1);
   }
 
-  /// Calls `sink(position, payload)` for each position; the last call counts. It can be run once.
+  /// It can be run once.
   template <class Source, class Sink>
   Groups<Device> run(const Source& source, const Sink& sink) const {
     start(source);
-    const std::size_t leaf_count = windows_ == 1 ? 1 : split_all(source, sink);
+    const std::size_t leaf_count = split_all(source, sink);
     const Windows windows{counters_.data() + 1,
                           reinterpret_cast<std::uint32_t*>(counters_.data() + windows_ + 2)};
     const Leaves<Word> leaves{leaves_.data(), buffer(0), buffer(1), windows};
     const Exec& exec = builder_.exec;
-    Mailbox mailbox;
-    std::uint64_t* const total = mailbox.for_kernels();
     launch_teams("theca::group::sort_leaves", exec, leaf_count,
-                 SortLeaf<Exec, Word, Sink>{leaves, sink, leaf_count == 1 ? total : nullptr});
-    if (leaf_count > 1)
-      queue_scan(exec, windows_, SizesInPlace{windows.groups}, windows.groups, total);
-    const std::size_t count = *mailbox.wait(exec);
-    Groups<Device> groups{temporary<std::uint64_t>("theca::group::codes", count),
-                          builder_.template array<std::size_t>("theca::group::offsets", count + 1)};
+                 SortLeaf<Exec, Word, Sink>{leaves, sink});
+    const std::size_t count = scan(exec, windows_, SizesInPlace{windows.groups}, windows.groups);
+    auto groups = Groups<Device>::allocate(builder_, count);
     launch_teams(
         "theca::group::gather", exec, leaf_count,
         GatherGroups<Exec, Word>{leaves, groups.codes.data(), groups.offsets.data(), count, size_});
@@ -79,22 +79,19 @@ class CodeGrouper {
 
   // nvcc needs the functions that hold kernels to be public.
 
-  /// Clears the counters, and lists the input as one leaf or one segment. What may become a leaf
-  /// without a move is copied to the buffer that the first pass does not write.
+  /// Clears the counters, and lists the input as one segment. If it has a single code, its first
+  /// record becomes a leaf without a move, so that goes to the buffer that the first pass spares.
   template <class Source>
   void start(const Source& source) const {
     std::size_t* const counters = counters_.data();
     Record<Word>* const records = buffer(1);
-    Leaf* const leaves = leaves_.data();
     SplitSegment* const segments = segments_of(0);
-    const std::size_t cleared = counters_.size(), copied = windows_ == 1 ? size_ : 1;
-    const SplitSegment whole{0, size_, 0, windows_ == 1 ? 0 : first_tiles()};
+    const SplitSegment whole{0, size_, 0, first_tiles()};
     builder_.for_each_light(
-        "theca::group::start", std::max(cleared, copied), KOKKOS_LAMBDA(std::size_t i) {
-          if (i < cleared) counters[i] = 0;
-          if (i < copied) records[i] = source(i);
+        "theca::group::start", counters_.size(), KOKKOS_LAMBDA(std::size_t i) {
+          counters[i] = 0;
           if (i < whole.tiles) segments[i] = whole;
-          if (i == 0) *leaves = {{0, static_cast<unsigned>(copied)}, 1, 0};
+          if (i == 0) *records = source(0);
         });
   }
 
@@ -166,5 +163,22 @@ class CodeGrouper {
   Array<std::size_t> counters_;  // the totals, then the two arrays of the windows
   Array<std::size_t> offsets_;
 };
+
+/// Groups `size` records, at least one. It calls `sink(position, payload)` for each position; the
+/// last call counts.
+template <class Word, ExecutionSpace Exec, class Source, class Sink>
+Groups<typename Exec::device_type> group_codes(const Builder<Exec>& builder, std::size_t size,
+                                               const Source& source, const Sink& sink) {
+  if (size > tile_size) return CodeGrouper<Exec, Word>(builder, size).run(source, sink);
+  const auto records = builder.template temporary<Record<Word>>("theca::group::records", size);
+  const auto [codes, offsets] = Groups<typename Exec::device_type>::allocate(builder, size);
+  Mailbox total;
+  launch_teams("theca::group::one_leaf", builder.exec, 1,
+               GroupOneLeaf<Exec, Word, Source, Sink>{source, sink, static_cast<unsigned>(size),
+                                                      records.data(), codes.data(), offsets.data(),
+                                                      total.for_kernels()});
+  const std::size_t count = *total.wait(builder.exec);
+  return {codes.first(count), offsets.first(count + 1)};
+}
 
 }  // namespace theca::detail

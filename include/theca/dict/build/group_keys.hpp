@@ -107,8 +107,8 @@ void group_positions(const Builder<Exec>& builder, const std::string& label, Spa
       keys.data(), {}, grouped.seed, generations};
   for (unsigned round = 0; round < most_generations; ++round) {
     grouped.groups = {};
-    grouped.groups = CodeGrouper<Exec, std::uint64_t>(builder, size)
-                         .run(records, StoreValues<std::size_t>{grouped.order.data()});
+    grouped.groups = group_codes<std::uint64_t>(builder, size, records,
+                                                StoreValues<std::size_t>{grouped.order.data()});
     if (NumberKey<K> ||
         !separate_collisions(builder, grouped.keys(), grouped.groups.size(), size, generations))
       return;
@@ -135,9 +135,9 @@ Grouped<K, V, typename Exec::device_type> group_values(const Builder<Exec>& buil
   grouped.values = builder.template array<V>("theca::group::values", keys.size());
   if constexpr (NarrowEntry<K, V>) {
     using Word = TableWord<K, V>;
-    grouped.groups = CodeGrouper<Exec, Word>(builder, keys.size())
-                         .run(KeyRecords<Word, K, Values>{keys.data(), values, seed},
-                              StoreValues<V>{grouped.values.data()});
+    grouped.groups = group_codes<Word>(builder, keys.size(),
+                                       KeyRecords<Word, K, Values>{keys.data(), values, seed},
+                                       StoreValues<V>{grouped.values.data()});
   } else {
     group_positions(builder, label, keys, grouped);
     gather_values(builder, values, grouped.order.data(), Span(grouped.values.data(), keys.size()));

@@ -20,11 +20,6 @@ KOKKOS_INLINE_FUNCTION constexpr std::size_t buckets_for(std::size_t codes, std:
   return codes == 0 ? 0 : codes * 303 / 1000 + parts * (part_lines * 3 / bucket_slots + 2);
 }
 
-/// `first ? a : b`, without the branch that a CPU would mispredict.
-KOKKOS_FORCEINLINE_FUNCTION unsigned select(bool first, unsigned a, unsigned b) {
-  return THECA_GPU_PASS ? (first ? a : b) : b ^ ((a ^ b) & (0U - first));
-}
-
 /// A cell's codes and where they go, in one word that starts as their count.
 struct Cell {
   unsigned bits;

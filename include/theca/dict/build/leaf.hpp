@@ -4,6 +4,7 @@
 #include <theca/core/kokkos.hpp>
 #include <theca/core/team.hpp>
 #include <theca/core/tile.hpp>
+#include <theca/dict/build/leaf_by_thread.hpp>
 #include <theca/dict/build/leaf_order.hpp>
 #include <theca/dict/build/records.hpp>
 #include <theca/dict/build/split.hpp>
@@ -11,6 +12,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <type_traits>
 
 namespace theca::detail {
 
@@ -33,22 +35,29 @@ struct Leaves {
   }
 };
 
+template <ExecutionSpace Exec>
+using LeafTeam = Team<Exec, most_bins, 2>;
+
+template <ExecutionSpace Exec, class Word>
+using LeafOrderOn =
+    std::conditional_t<host_accessible<Exec>, LeafOrderByThread<LeafTeam<Exec>, Word>,
+                       LeafOrder<LeafTeam<Exec>, Word>>;
+
 /// Hands a leaf's payloads to `sink(position, payload)` in stable order of code. Over the leaf's
 /// first records, it writes each group's code and its start within the leaf.
 template <ExecutionSpace Exec, class Word, class Sink>
 struct SortLeaf {
-  using Team = detail::Team<Exec, most_bins, 2>;
-  using Scratch = typename LeafOrder<Team, Word>::Scratch;
+  using Team = LeafTeam<Exec>;
+  using Scratch = typename LeafOrderOn<Exec, Word>::Scratch;
   Leaves<Word> leaves;
   Sink sink;
-  std::uint64_t* total;  // if there is one leaf, for its number of groups; else null
 
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const Team& team, Scratch& scratch) const {
     const Leaf leaf = leaves.list[team.index];
     Record<Word>* const records = leaves.records_of(leaf);
     unsigned groups = 1;
     if (leaf.range.count > 1) {
-      LeafOrder<Team, Word> order(team, scratch, leaf, records);
+      LeafOrderOn<Exec, Word> order(team, scratch, leaf, records);
       groups = order.visit([&](unsigned i, Word payload) { sink(leaf.range.first + i, payload); },
                            [&](unsigned group, Word code, unsigned i) {
                              records[group] = {code, i};
@@ -61,7 +70,6 @@ struct SortLeaf {
   }
 
   KOKKOS_FUNCTION void link(std::uint32_t leaf, std::size_t window, unsigned groups) const {
-    if (total) *total = groups;
     Kokkos::atomic_add(leaves.windows.groups + window + 1, std::size_t{groups});
     leaves.list[leaf].groups = groups;
     leaves.list[leaf].next_in_window =
@@ -95,6 +103,33 @@ struct GatherGroups {
       offsets[base + group] = first + start;
     }
     if (team.index == 0 && team.rank == 0) offsets[groups] = size;
+  }
+};
+
+/// All the steps in one kernel, for an input that is one leaf.
+template <ExecutionSpace Exec, class Word, class Source, class Sink>
+struct GroupOneLeaf {
+  using Team = LeafTeam<Exec>;
+  using Scratch = typename LeafOrderOn<Exec, Word>::Scratch;
+  Source source;
+  Sink sink;
+  unsigned size;
+  Record<Word>* records;
+  std::uint64_t* codes;
+  std::size_t* offsets;
+  std::uint64_t* total;
+
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Team& team, Scratch& scratch) const {
+    for (unsigned i = team.rank; i < size; i += Team::size) records[i] = source(i);
+    team.barrier();
+    LeafOrderOn<Exec, Word> order(team, scratch, {{0, size}, 0, 0}, records);
+    const unsigned groups = order.visit(sink, [&](unsigned group, Word code, unsigned i) {
+      codes[group] = resize_code<std::uint64_t>(code);
+      offsets[group] = i;
+    });
+    if (team.rank != 0) return;
+    offsets[groups] = size;
+    *total = groups;
   }
 };
 

@@ -8,7 +8,8 @@
 #include <theca/core/mailbox.hpp>
 #include <theca/core/partition.hpp>
 #include <theca/core/scan.hpp>
-#include <theca/dict/build/pack.hpp>
+#include <theca/dict/build/pack_by_team.hpp>
+#include <theca/dict/build/pack_by_thread.hpp>
 #include <theca/dict/build/records.hpp>
 #include <theca/dict/packed_table.hpp>
 
@@ -18,6 +19,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <type_traits>
 #include <vector>
 
 namespace theca::detail {
@@ -100,7 +102,7 @@ class TableBuilder {
     const std::size_t passes = levels.size() - 1;
     // The passes alternate between two buffers, and end in the one that is not the table's memory.
     // After the bins, each has a tile for the runs that overflow.
-    const unsigned length = tile_length(builder_.exec, size_);
+    const unsigned length = tile_length(builder_.exec, size_, tile_size / 4);
     std::size_t extents[2] = {}, counters = 0;
     for (std::size_t pass = 1; pass <= passes; ++pass) {
       std::size_t& extent = extents[(passes - pass) % 2];
@@ -186,10 +188,11 @@ class TableBuilder {
     if (parts_ > few_parts)
       queue_scan(builder_.exec, parts_, RoomOf<Parts>{parts}, layout.first_bucket.data());
     const PackedTable<Word> table = layout.arrays.table(Side::device);
+    using Pack = std::conditional_t<host_accessible<Exec>, PackByThread<Exec, Word, Source, Parts>,
+                                    PackByTeam<Exec, Word, Source, Parts>>;
     launch_teams("theca::map::pack", builder_.exec, parts_,
-                 Pack<Exec, Word, Source, Parts>{source, parts, layout.first_bucket.data(),
-                                                 layout.arrays.directory.data(), table.buckets,
-                                                 table.lines, report, report + 1});
+                 Pack{{source, parts, layout.first_bucket.data(), layout.arrays.directory.data(),
+                       table.buckets, table.lines, report, report + 1}});
     if (mailbox.wait(builder_.exec)[1] != 0) return std::nullopt;
     return Arrays{layout.arrays.directory, layout.arrays.words.first(report[0] * 2 * bucket_slots)};
   }

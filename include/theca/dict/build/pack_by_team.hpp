@@ -1,10 +1,10 @@
 #pragma once
-// The last step of a build: a team lays out one part of the codes and writes its buckets whole.
 
 #include <theca/core/bits.hpp>
 #include <theca/core/kokkos.hpp>
 #include <theca/core/team.hpp>
 #include <theca/dict/build/lay_out.hpp>
+#include <theca/dict/build/pack_job.hpp>
 #include <theca/dict/build/records.hpp>
 #include <theca/dict/packed_table.hpp>
 
@@ -13,28 +13,9 @@
 
 namespace theca::detail {
 
-/// The records of one part. A count over `part_most` makes the build fail.
-struct PartRange {
-  std::size_t first, count;
-};
-
-/// The buckets that each part is given.
-template <class Parts>
-struct RoomOf {
-  Parts parts;
-  KOKKOS_FUNCTION std::size_t operator()(std::size_t part) const {
-    const std::size_t count = parts.range(part).count;
-    return count > part_most ? 0 : buckets_for(count);
-  }
-};
-
-/// For up to this many parts, a team adds up the room of those before its own, which spares a scan.
-inline constexpr unsigned few_parts = 256;
-
-/// Packs each part into the buckets that follow the room of the parts before it. The result depends
-/// only on the set of records. Sets `*failed` at a crowded part or a repeated code.
+/// A GPU's team stages its part by cell, and ranks each code among the few of its cell.
 template <ExecutionSpace Exec, class Word, class Source, class Parts>
-struct Pack {
+struct PackByTeam : PackJob<Word, Source, Parts> {
   using Team = detail::Team<Exec, few_parts, 4>;
   static constexpr unsigned items = part_most / Team::size;
   static constexpr unsigned most_slots = buckets_for(part_most) * bucket_slots;
@@ -54,22 +35,11 @@ struct Pack {
     };
   };
 
-  Source source;
-  Parts parts;
-  const std::uint32_t* first_bucket;  // null for few parts
-  DirectoryLine* directory;
-  PackedBucket<Word>* buckets;
-  std::uint32_t lines;
-  std::uint64_t *bucket_count, *failed;
-
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const Team& team, Scratch& scratch) const {
-    const PartRange range = parts.range(team.index);
-    const unsigned base = first_bucket ? first_bucket[team.index]
-                                       : team.scan(team.index, scratch.layout.scan,
-                                                   RoomOf<Parts>{parts}, [](unsigned, unsigned) {});
-    const unsigned room = buckets_for(range.count);
-    if (team.rank == 0 && (team.index + 1) * part_lines >= lines) *bucket_count = base + room;
-    if (range.count > part_most) return fail(team);
+    const PartRange range = this->parts.range(team.index);
+    const unsigned room = buckets_for(range.count), lines = this->lines;
+    const unsigned base = this->take_room(team, scratch.layout, room);
+    if (range.count > part_most) return this->fail(team);
     const auto count = static_cast<unsigned>(range.count);
     const unsigned own_lines = min_of(lines, part_lines);
 
@@ -77,7 +47,7 @@ struct Pack {
     Team::reset(codes);
     Team::reset(payloads);
     for_own(team, count, [&](unsigned item, unsigned i) {
-      const Record<Word> record = source(range.first + i);
+      const Record<Word> record = this->source(range.first + i);
       codes[item] = record.code;
       payloads[item] = record.payload;
     });
@@ -98,7 +68,7 @@ struct Pack {
     });
     team.barrier();
     const unsigned used = layout.place(team, own_lines, room);
-    write_lines(team, layout, own_lines, base, used);
+    this->write_lines(team, layout, own_lines, base, used);
 
     Cell cells[items];
     Team::reset(cells);
@@ -114,11 +84,11 @@ struct Pack {
     for_own(team, count, [&](unsigned item, unsigned) {
       repeats |= !pick(scratch, codes[item], cells[item], tags[item]);
     });
-    if (team.barrier_count(repeats) != 0) return fail(team);
+    if (team.barrier_count(repeats) != 0) return this->fail(team);
     for (unsigned b = team.rank; b < room; b += Team::size)
       scratch.fills[b] = fill(scratch, b, used);
     team.barrier();
-    write_buckets(team, scratch, buckets + base, room);
+    write_buckets(team, scratch, this->buckets + base, room);
   }
 
   /// Calls `f(item, index in the part)` for this thread's share of `count` records.
@@ -140,21 +110,6 @@ struct Pack {
       visit(0);
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void write_lines(const Team& team, const PartLayout<Team>& layout,
-                                               unsigned own_lines, unsigned base,
-                                               unsigned used) const {
-    for (unsigned line = team.rank; line < own_lines; line += Team::size) {
-      DirectoryLine own = layout.lines[line];
-      // A line without codes may point at any bucket, but not past the last.
-      own.first_bucket = own.first_bucket < used ? base + own.first_bucket : 0;
-      directory[team.index * part_lines + line] = own;
-    }
-  }
-
-  KOKKOS_FUNCTION void fail(const Team& team) const {
-    if (team.rank == 0) *failed = 1;
-  }
-
   /// Gives a staged record the slot that its code's rank in the cell earns, if no other has the
   /// code.
   KOKKOS_FORCEINLINE_FUNCTION static bool pick(Scratch& scratch, Word code, Cell cell,
@@ -168,7 +123,7 @@ struct Pack {
     // Few cells hold more than a bucket, so a fixed number of steps spares most branches.
     for (unsigned k = 0; k < bucket_slots; ++k) {
       const bool is_mate = (k < cell.count()) & (k != number);
-      compare(Team::on_gpu ? (is_mate ? mates[k] : code) : mates[select(is_mate, k, number)]);
+      compare(is_mate ? mates[k] : code);
     }
     THECA_NO_UNROLL
     for (unsigned k = bucket_slots; k < cell.count(); ++k) compare(mates[k]);
