@@ -95,22 +95,65 @@ TEST(ConcurrentMap, ReservesNoKey) {
 KERNEL_TEST(ConcurrentMap, ShowsOnlyWholeEntriesWhileTheyChange) {
   ConcurrentMap<Padded, Wide> map("map", 5000);
   const auto view = map.modify_device();
+  const auto reader = map.view_device();
   int torn = 0;
   Kokkos::parallel_reduce(
       20'000,
       KOKKOS_LAMBDA(U64 i, int& sum) {
         const auto hot = key_from<Padded>(i % 2);
         view.insert_or_assign(hot, Wide(i));
-        const Wide seen = view.value_or(hot, Wide(0));
-        sum += seen.parts[1] != 2 * seen.parts[0] || seen.parts[2] != 3 * seen.parts[0];
+        const Wide seen = reader.value_or(hot, Wide(0));
+        sum += !reader.contains(hot) || seen.parts[1] != 2 * seen.parts[0] ||
+               seen.parts[2] != 3 * seen.parts[0];
 
         view.insert(key_from<Padded>(3 + i / 5), Wide(1 + (3 + i / 5) / 3));
         const std::size_t slot = hash_of(i, i) % view.slots();
-        if (view.occupied(slot) && view.key_at(slot).id > 0)
-          sum += view.value_at(slot).parts[2] != 3 * (1 + view.key_at(slot).id);
+        if (reader.occupied(slot) && reader.key_at(slot).id > 0)
+          sum += reader.value_at(slot).parts[2] != 3 * (1 + reader.key_at(slot).id);
       },
       torn);
   EXPECT_EQ(torn, 0);
+}
+
+KERNEL_TEST(ConcurrentMap, ShowsAThreadItsOwnChangesThroughAReadOnlyView) {
+  ConcurrentMap<U64, U64> map("map", 20'000);
+  const auto view = map.modify_device();
+  const auto reader = map.view_device();
+  for (const bool erases : {false, true}) {
+    map.clear();
+    int wrong = 0;
+    Kokkos::parallel_reduce(
+        20'000,
+        KOKKOS_LAMBDA(U64 i, int& sum) {
+          const U64 other = hash_of(i, i) % 20'000;
+          if (const U64* const value = reader.find(other)) sum += *value != other % 5;
+          sum += reader.contains(i);
+          view.insert(i, i % 5);
+          sum += reader.value_or(i, 9) != i % 5;
+          if (erases) sum += !view.erase(i) || reader.contains(i);
+        },
+        wrong);
+    EXPECT_EQ(wrong, 0) << erases;
+  }
+}
+
+/// Nine bytes, which fill no whole number of words.
+using Odd = Kokkos::Array<unsigned char, 9>;
+
+KERNEL_TEST(ConcurrentMap, ShowsAKeyInTheMiddleOfItsUpdate) {
+  ConcurrentMap<U32, Odd> map("map", 1);
+  const auto view = map.modify_device();
+  const auto reader = map.view_device();
+  const auto probe = KOKKOS_LAMBDA {
+    view.insert(7, Odd{{1}});
+    view.insert_or_update(7, Odd{}, [&](Odd value, const Odd&) {
+      value[8] = 10 * reader.contains(7);
+      return value;
+    });
+    const Odd seen = reader.value_or(7, Odd{});
+    return seen[0] + seen[8];
+  };
+  EXPECT_EQ(kernel_value(probe), 11);
 }
 
 KERNEL_TEST(ConcurrentMap, RefusesAViewFromBeforeItGrew) {
@@ -140,6 +183,7 @@ KERNEL_TEST(ConcurrentDict, ShowsOnlyWholeRowsWhileKeysComeAndGo) {
   constexpr int threads = 30'000, keys = 50;
   ConcurrentDict<U32, U32> dict("dict", threads, 7 * threads);
   const auto view = dict.modify_device();
+  const auto reader = dict.view_device();
   int broken = 0, added = 0;
   const Kokkos::View<int> net("net");
   Kokkos::parallel_reduce(
@@ -151,15 +195,34 @@ KERNEL_TEST(ConcurrentDict, ShowsOnlyWholeRowsWhileKeysComeAndGo) {
             view.insert(key, size, [&](std::size_t j) { return key + 100 * size + j; });
         if (mine.first) Kokkos::atomic_add(&net(), 1);
         sum += mine.refused || mine.row.empty();
-        const Span<U32> row = view[(key + 1) % keys];
+        const Span<const U32> row = reader[(key + 1) % keys];
         for (std::size_t j = 0; j < row.size(); ++j)
           sum += row[j] != (key + 1) % keys + 100 * row.size() + j;
+        const std::size_t slot = i % reader.slots();
+        if (reader.occupied(slot)) sum += reader.value_at(slot).empty();
       },
       broken);
   Kokkos::deep_copy(added, net);
   EXPECT_EQ(broken, 0);
   EXPECT_EQ(added, keys);
   EXPECT_EQ(dict.size(), std::size_t{keys});
+}
+
+KERNEL_TEST(ConcurrentDict, LeavesOutARefusedKeyAndTakesItLater) {
+  ConcurrentDict<Padded, U32> dict("dict", 2, 4);
+  const auto view = dict.modify_device();
+  const auto probe = KOKKOS_LAMBDA {
+    const auto key = key_from<Padded>(5);
+    const auto seven = [](std::size_t) { return 7; };
+    const auto is_refused = [&] { return view.insert(key, 100, seven).refused; };
+    return is_refused() && !view.contains(key) && !view.erase(key) &&
+           view.insert(key, 2, seven).first && !is_refused() && view.erase(key) && is_refused() &&
+           view[key].empty() && view.insert(key, 1, seven).row[0] == 7;
+  };
+  EXPECT_EQ(kernel_value(probe), 1);
+  EXPECT_TRUE(dict.overflowed());
+  EXPECT_EQ(dict.size(), 1U);
+  EXPECT_EQ(dict.value_count(), 1U);
 }
 
 /// Key i gets the row {i, i + 1, ...} of length i % 5.

@@ -44,6 +44,7 @@ class Backoff {
   KOKKOS_FORCEINLINE_FUNCTION static void won([[maybe_unused]] const void* word) {
 #if !THECA_GPU_PASS
     History& own = history();
+    if (own.pauses == 0) return;
     own.pauses -= min_of(own.pauses, word == own.last_word ? 1U : 16U);
     own.last_word = word;
 #endif

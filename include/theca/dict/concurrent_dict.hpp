@@ -5,11 +5,12 @@
 #include <theca/core/kokkos.hpp>
 #include <theca/core/lease.hpp>
 #include <theca/core/span.hpp>
+#include <theca/dict/backoff.hpp>
 #include <theca/dict/concurrent_container.hpp>
 #include <theca/dict/enumerable.hpp>
 #include <theca/dict/key.hpp>
-#include <theca/dict/memory_access.hpp>
 #include <theca/dict/open_table.hpp>
+#include <theca/dict/row_link.hpp>
 #include <theca/dict/row_pool.hpp>
 
 #include <algorithm>
@@ -23,7 +24,7 @@ namespace detail {
 
 template <class K, class V>
 struct ConcurrentDictLayout {
-  OpenTable<K, std::size_t> table;
+  OpenTable<K, RowLink> table;
   RowPool<V> pool;
 };
 
@@ -37,8 +38,8 @@ struct InsertedRow {
   bool refused;  // for lack of room
 };
 
-/// What a kernel captures to use a ConcurrentDict. `V` is const in a read-only view, which is for
-/// kernels that do not change the dictionary. Any thread can call it at any time.
+/// What a kernel captures to use a ConcurrentDict. `V` is const in a read-only view. Any thread
+/// can call it at any time, whatever other threads do through other views.
 ///
 ///     const auto powers = dict.modify_device();
 ///     Kokkos::parallel_for(n, KOKKOS_LAMBDA(int i) {
@@ -47,10 +48,8 @@ struct InsertedRow {
 template <class K, class V>
 class ConcurrentDictView : public detail::Enumerable<ConcurrentDictView<K, V>> {
   using Value = std::remove_const_t<V>;
-  using Table = detail::OpenTable<K, std::size_t>;
+  using Table = detail::OpenTable<K, detail::RowLink>;
   static constexpr bool writable = !std::is_const_v<V>;
-  static constexpr auto sharing =
-      writable ? detail::Sharing::with_writers : detail::Sharing::with_readers;
 
  public:
   using key_type = K;
@@ -61,12 +60,12 @@ class ConcurrentDictView : public detail::Enumerable<ConcurrentDictView<K, V>> {
       : layout_(layout), lease_(static_cast<detail::Lease&&>(lease)) {}
 
   /// True also for a key whose row is empty.
-  KOKKOS_FUNCTION bool contains(const K& key) const { return slot_of(key) != Table::none; }
+  KOKKOS_FUNCTION bool contains(const K& key) const { return look_up(key).is_present(); }
 
   /// The key's row, always whole; empty if the key is absent.
   KOKKOS_FUNCTION Span<V> operator[](const K& key) const {
-    const std::size_t slot = slot_of(key);
-    return slot == Table::none ? Span<V>() : value_at(slot);
+    const Seen seen = look_up(key);
+    return seen.is_present() ? row_of(seen) : Span<V>();
   }
 
   /// Adds the key with the row `value_of(0)` to `value_of(size - 1)`, unless the key is there. Only
@@ -76,19 +75,21 @@ class ConcurrentDictView : public detail::Enumerable<ConcurrentDictView<K, V>> {
                                         const ValueOf& value_of) const
     requires writable
   {
-    const detail::Claim claimed = layout_.table.claim(key, [&](std::size_t* start, bool is_unused) {
-      const std::size_t first = layout_.pool.add(size);
-      if (first == 0) {
-        layout_.table.faults.record(detail::Shortage::values);
+    const detail::Claim claimed = layout_.table.claim(key, detail::LeaveZero());
+    InsertedRow<V> result{{}, false, true};
+    if (claimed.slot == Table::none) return result;
+    detail::RowLink& link = link_at(claimed.slot);
+    detail::repeat_until([&] {
+      const Seen seen = claimed.first ? Seen() : link.load();
+      if (seen.is_present())
+        result = {row_of(seen), false, false};
+      else if (claimed.first || link.try_take(seen))
+        result = write_row(link, seen, size, value_of);
+      else
         return false;
-      }
-      for (std::size_t j = 0; j < size; ++j) layout_.pool.elements[first + j] = value_of(j);
-      if (!is_unused) detail::release_writes();  // a reader may still be here from before an erase
-      detail::store_live(*start, first);
       return true;
     });
-    if (claimed.slot == Table::none) return {{}, false, true};
-    return {value_at(claimed.slot), claimed.first, false};
+    return result;
   }
 
   /// Adds the key with a copy of `row`, unless the key is there.
@@ -102,7 +103,10 @@ class ConcurrentDictView : public detail::Enumerable<ConcurrentDictView<K, V>> {
   KOKKOS_FUNCTION bool erase(const K& key) const
     requires writable
   {
-    return layout_.table.erase(key);
+    const std::size_t slot = layout_.table.find(key);
+    if (slot == Table::none || !link_at(slot).erase()) return false;
+    layout_.table.marks.count_keys(-1);
+    return true;
   }
 
   /// On a CPU, starts to fetch the memory that a lookup of the key will read.
@@ -111,18 +115,38 @@ class ConcurrentDictView : public detail::Enumerable<ConcurrentDictView<K, V>> {
   /// To enumerate in parallel, visit the slots below this that are occupied.
   KOKKOS_FUNCTION std::size_t slots() const { return layout_.table.slots(); }
   KOKKOS_FUNCTION bool occupied(std::size_t slot) const {
-    return layout_.table.template occupied<sharing>(slot);
+    return layout_.table.occupied(slot) && link_at(slot).load().is_present();
   }
   KOKKOS_FUNCTION K key_at(std::size_t slot) const { return layout_.table.key_at(slot); }
-  KOKKOS_FUNCTION Span<V> value_at(std::size_t slot) const {
-    const std::size_t first = detail::load_live(*layout_.table.value_at(slot));
-    if constexpr (writable) detail::acquire_writes();  // the key may just have got a new row
-    return layout_.pool.row(first);
-  }
+  KOKKOS_FUNCTION Span<V> value_at(std::size_t slot) const { return row_of(link_at(slot).load()); }
 
  private:
-  KOKKOS_FUNCTION std::size_t slot_of(const K& key) const {
-    return layout_.table.template find<sharing>(key);
+  using Seen = detail::RowLink::Seen;
+
+  KOKKOS_FUNCTION detail::RowLink& link_at(std::size_t slot) const {
+    return *layout_.table.value_at(slot);
+  }
+  KOKKOS_FORCEINLINE_FUNCTION Seen look_up(const K& key) const {
+    const std::size_t slot = layout_.table.find(key);
+    return slot == Table::none ? Seen() : link_at(slot).load();
+  }
+  KOKKOS_FUNCTION Span<V> row_of(Seen seen) const { return layout_.pool.row(seen.first()); }
+
+  /// For the thread that has taken the link.
+  template <class ValueOf>
+  KOKKOS_FORCEINLINE_FUNCTION InsertedRow<V> write_row(detail::RowLink& link, Seen before,
+                                                       std::size_t size,
+                                                       const ValueOf& value_of) const {
+    const std::size_t first = layout_.pool.add(size);
+    if (first == 0) {
+      layout_.table.faults.record(detail::Shortage::values);
+      link.give_up(before);
+      return {{}, false, true};
+    }
+    for (std::size_t j = 0; j < size; ++j) layout_.pool.elements[first + j] = value_of(j);
+    link.show(first);
+    layout_.table.marks.count_keys(1);
+    return {{layout_.pool.elements + first, size}, true, false};
   }
 
   detail::ConcurrentDictLayout<K, Value> layout_;
@@ -164,7 +188,7 @@ struct ConcurrentDictContents {
     f(used, ArrayRole::writable);
   }
 
-  OpenArrays<K, std::size_t, device_type> index;
+  OpenArrays<K, RowLink, device_type> index;
   std::size_t value_capacity;
   DualArray<V, device_type> pool;
   DualArray<std::size_t, device_type> used;

@@ -26,8 +26,8 @@ struct Inserted {
   bool first;
 };
 
-/// What a kernel captures to use a ConcurrentMap. `V` is const in a read-only view, which is for
-/// kernels that do not change the map. Any thread can call it at any time.
+/// What a kernel captures to use a ConcurrentMap. `V` is const in a read-only view. Any thread
+/// can call it at any time, whatever other threads do through other views.
 ///
 ///     const auto counts = map.modify_device();
 ///     Kokkos::parallel_for(n, KOKKOS_LAMBDA(int i) {
@@ -39,8 +39,7 @@ class ConcurrentMapView : public detail::Enumerable<ConcurrentMapView<K, V>> {
   using Table = detail::OpenTable<K, Value>;
   using Word = detail::WordFor<Value>;
   static constexpr bool writable = !std::is_const_v<V>;
-  static constexpr auto sharing =
-      writable ? detail::Sharing::with_writers : detail::Sharing::with_readers;
+  static constexpr bool reads_cache = THECA_GPU_PASS && !writable && detail::NarrowEntry<K, Value>;
 
  public:
   using key_type = K;
@@ -52,21 +51,21 @@ class ConcurrentMapView : public detail::Enumerable<ConcurrentMapView<K, V>> {
 
   /// The key's value, or null.
   KOKKOS_FUNCTION V* find(const K& key) const {
-    const std::size_t slot = table_.template find<sharing>(key);
+    const std::size_t slot = slot_of(key);
     return slot == Table::none ? nullptr : table_.value_at(slot);
   }
   KOKKOS_FUNCTION bool contains(const K& key) const { return find(key) != nullptr; }
   /// A copy of the key's value, or `absent`. It is whole, even while other threads update it.
   KOKKOS_FUNCTION Value value_or(const K& key, const Value& absent) const {
-    const std::size_t slot = table_.template find<sharing>(key);
+    const std::size_t slot = slot_of(key);
     if (slot == Table::none) return absent;
-    if constexpr (!writable) {
+    if constexpr (reads_cache && std::is_scalar_v<Value>) {
       return value_at(slot);
     } else if constexpr (sizeof(Value) <= 8) {
-      return detail::from_word<Value>(detail::load_live(word_at(slot)));
+      return table_.room_at(slot).load();
     } else {
       Value copy = absent;
-      table_.with_lock(slot, [&] { copy = value_at(slot); });
+      table_.lock_at(slot).read([&] { copy = table_.room_at(slot).load(); });
       return copy;
     }
   }
@@ -75,7 +74,7 @@ class ConcurrentMapView : public detail::Enumerable<ConcurrentMapView<K, V>> {
   KOKKOS_FUNCTION Inserted<V> insert(const K& key, const Value& value) const
     requires writable
   {
-    return report(claim(key, value));
+    return report(claim(key, value, false));
   }
 
   /// Adds the entry, or atomically replaces the key's value with `op(its value, value)`. `op` is
@@ -84,7 +83,9 @@ class ConcurrentMapView : public detail::Enumerable<ConcurrentMapView<K, V>> {
   KOKKOS_FUNCTION Inserted<V> insert_or_update(const K& key, const Value& value, const Op& op) const
     requires writable
   {
-    const detail::Claim claimed = claim(key, value);
+    // A minimum or maximum soon stops changing, so threads had better share its cache line.
+    const detail::Claim claimed =
+        claim(key, value, !std::same_as<Op, Min> && !std::same_as<Op, Max>);
     if (!claimed.first && claimed.slot != Table::none)
       detail::merge_in_warp(table_.value_at(claimed.slot), value, op,
                             [&](const Value& merged) { update(claimed.slot, merged, op); });
@@ -110,9 +111,7 @@ class ConcurrentMapView : public detail::Enumerable<ConcurrentMapView<K, V>> {
 
   /// To enumerate in parallel, visit the slots below this that are occupied.
   KOKKOS_FUNCTION std::size_t slots() const { return table_.slots(); }
-  KOKKOS_FUNCTION bool occupied(std::size_t slot) const {
-    return table_.template occupied<sharing>(slot);
-  }
+  KOKKOS_FUNCTION bool occupied(std::size_t slot) const { return table_.occupied(slot); }
   KOKKOS_FUNCTION K key_at(std::size_t slot) const { return table_.key_at(slot); }
   KOKKOS_FUNCTION V& value_at(std::size_t slot) const { return *table_.value_at(slot); }
 
@@ -121,15 +120,28 @@ class ConcurrentMapView : public detail::Enumerable<ConcurrentMapView<K, V>> {
     KOKKOS_FUNCTION Value operator()(const Value&, const Value& later) const { return later; }
   };
 
+  KOKKOS_FORCEINLINE_FUNCTION std::size_t slot_of(const K& key) const {
+    if constexpr (reads_cache)
+      return table_.find_in_cache(key);
+    else
+      return table_.find(key);
+  }
+
   /// It takes a copy, so that no slot is locked while the value comes from memory.
-  KOKKOS_FORCEINLINE_FUNCTION detail::Claim claim(const K& key, const Value value) const {
-    return table_.claim(key, [&](Value* room, bool /*is_unused*/) {
-      if constexpr (sizeof(Value) <= 8)  // a reader may still be here from before an erase
-        detail::store_live(*reinterpret_cast<Word*>(room), detail::to_word<Word>(value));
+  KOKKOS_FORCEINLINE_FUNCTION detail::Claim claim(const K& key, const Value value,
+                                                  bool will_update) const {
+    // A slot that was in use before an erase may still have readers.
+    const auto fill = [&](std::size_t slot, [[maybe_unused]] bool is_unused) {
+      if constexpr (sizeof(Value) <= 8)
+        detail::store_live(word_at(slot), detail::to_word<Word>(value));
+      else if (is_unused)
+        value_at(slot) = value;
       else
-        *room = value;
-      return true;
-    });
+        update(slot, value, Later());
+    };
+    const detail::Claim claimed = table_.claim(key, fill, will_update);
+    if (claimed.first) table_.marks.count_keys(1);
+    return claimed;
   }
 
   KOKKOS_FUNCTION Inserted<V> report(const detail::Claim& claimed) const {
@@ -137,16 +149,14 @@ class ConcurrentMapView : public detail::Enumerable<ConcurrentMapView<K, V>> {
   }
 
   /// The word that holds a value of at most 64 bits.
-  KOKKOS_FUNCTION Word& word_at(std::size_t slot) const {
-    return *reinterpret_cast<Word*>(table_.value_at(slot));
-  }
+  KOKKOS_FUNCTION Word& word_at(std::size_t slot) const { return table_.room_at(slot).words[0]; }
 
   template <class Op>
   KOKKOS_FUNCTION void update(std::size_t slot, const Value& value, const Op& op) const {
     constexpr bool adds_natively =
         THECA_GPU_PASS && std::same_as<Op, Plus> && !std::same_as<V, bool>;
     if constexpr (sizeof(Value) > 8) {
-      table_.with_lock(slot, [&] { value_at(slot) = op(value_at(slot), value); });
+      table_.lock_at(slot).write([&] { value_at(slot) = op(value_at(slot), value); });
     } else if constexpr (adds_natively && std::is_integral_v<V>) {
       Kokkos::atomic_add(&word_at(slot), static_cast<Word>(value));
     } else if constexpr (adds_natively && std::is_floating_point_v<V>) {
@@ -157,7 +167,7 @@ class ConcurrentMapView : public detail::Enumerable<ConcurrentMapView<K, V>> {
       for (;; detail::Backoff::lost()) {
         const Word seen = detail::load_live(word_at(slot));
         const Word wanted = detail::to_word<Word, Value>(op(detail::from_word<V>(seen), value));
-        if (wanted == seen || Kokkos::atomic_compare_exchange(&word_at(slot), seen, wanted) == seen)
+        if (wanted == seen || detail::change_live(word_at(slot), seen, wanted) == seen)
           return detail::Backoff::won(&word_at(slot));
       }
     }

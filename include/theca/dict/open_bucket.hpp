@@ -1,19 +1,36 @@
 #pragma once
 // The memory layout of an OpenTable.
 
+#include <theca/core/bits.hpp>
+#include <theca/core/dual_array.hpp>
 #include <theca/core/kokkos.hpp>
 #include <theca/dict/key.hpp>
 #include <theca/dict/memory_access.hpp>
 #include <theca/dict/packed_table.hpp>
+#include <theca/dict/version_lock.hpp>
 
+#include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <type_traits>
 
 namespace theca::detail {
 
-/// A value of at most 64 bits has a word to itself, which atomics can update.
+/// A value lies in whole words, which threads can read while others write them.
 template <class V>
-using ValueRoom = std::conditional_t<sizeof(V) <= 8, WordFor<V>, V>;
+struct ValueRoom {
+  using Word = WordFor<std::conditional_t<(sizeof(V) > 8), Bytes<alignof(V)>, V>>;
+  alignas(V) alignas(Word) Word words[ceil_div(sizeof(V), sizeof(Word))];
+
+  KOKKOS_FORCEINLINE_FUNCTION V load() const {
+    ValueRoom copy;
+    for (std::size_t i = 0; i < sizeof(words) / sizeof(Word); ++i)
+      copy.words[i] = load_live(words[i]);
+    Bytes<sizeof(V)> head;
+    std::memcpy(&head, &copy, sizeof(V));
+    return bit_cast<V>(head);
+  }
+};
 
 template <class K, class V>
 struct OpenSlot {
@@ -30,9 +47,12 @@ struct OpenSlot<K, V> {
 template <class K, class V>
 using OpenCode = std::conditional_t<sizeof(ValueRoom<V>) == 8, std::uint64_t, Code<K>>;
 
-/// Each code lies close to its slot, so that an insert dirties little memory.
+struct NoLock {};
+
+/// Each code lies close to its slot, so that an insert dirties little memory. Values of several
+/// words change under their bucket's lock.
 template <class K, class V>
-struct OpenBucket {
+struct OpenBucket : std::conditional_t<(sizeof(V) > 8), VersionLock, NoLock> {
   using Codes = Vector16<OpenCode<K, V>>;
   struct {
     Codes codes;

@@ -10,47 +10,41 @@
 
 namespace theca::detail {
 
-/// Whether other threads may change a table while this one reads it.
-enum class Sharing : std::uint8_t { with_readers, with_writers };
-
-/// What an OpenTable keeps beside its buckets: two flags, the number of keys, and a bit for each
-/// erased slot. All start as zero.
+/// What an OpenTable keeps beside its buckets: flags, the number of keys, and a bit for each erased
+/// slot. All start as zero.
 class OpenMarks {
-  /// The number of keys is a sum of tallies, each on a cache line of its own, as are the flags.
-  static constexpr unsigned line = 8, crowded = 0, any_erased = 1;
-
  public:
+  /// The number of keys is a sum of tallies.
   static constexpr unsigned tallies = 64;
 
-  static std::size_t words_for(std::size_t slots) {
-    return (1 + tallies) * line + ceil_div(slots, 64);
-  }
+  static std::size_t words_for(std::size_t slots) { return first_bit + ceil_div(slots, 64); }
 
   OpenMarks() = default;
   explicit OpenMarks(std::uint64_t* words) : words_(words) {}
 
   /// Whether an insert has been refused.
   KOKKOS_FUNCTION bool is_crowded() const { return load_live(words_[crowded]) != 0; }
-  KOKKOS_FUNCTION void set_crowded() const { raise(crowded); }
-
-  KOKKOS_FUNCTION std::uint64_t tally(std::size_t i) const { return words_[(1 + i) * line]; }
-  KOKKOS_FUNCTION void count_keys(std::int64_t change) const {
-    Kokkos::atomic_add(words_ + (1 + own_tally()) * line, static_cast<std::uint64_t>(change));
+  KOKKOS_FUNCTION void set_crowded() const {
+    if (!is_crowded()) store_live(words_[crowded], 1);
   }
 
-  template <Sharing sharing>
+  KOKKOS_FUNCTION std::uint64_t tally(std::size_t i) const {
+    return words_[first_tally + i * line];
+  }
+  KOKKOS_FUNCTION void count_keys(std::int64_t change) const {
+    add_live(words_[first_tally + own_tally() * line], static_cast<std::uint64_t>(change));
+  }
+
+  /// While this is false, no slot is erased, which spares a cache miss.
+  KOKKOS_FORCEINLINE_FUNCTION bool has_erasures() const { return load_live(own_notice()) != 0; }
+  KOKKOS_FORCEINLINE_FUNCTION bool has_cached_erasures() const { return own_notice() != 0; }
   KOKKOS_FORCEINLINE_FUNCTION bool is_erased(std::size_t slot) const {
-    // The flag spares a cache miss. But on a GPU all threads would queue to read it live.
-    if constexpr (sharing == Sharing::with_readers)
-      return words_[any_erased] != 0 && (word_of(slot) & bit_of(slot)) != 0;
-    else
-      return (THECA_GPU_PASS || load_live(words_[any_erased]) != 0) &&
-             (load_live(word_of(slot)) & bit_of(slot)) != 0;
+    return (load_live(word_of(slot)) & bit_of(slot)) != 0;
   }
 
   /// Whether this call was the one that erased the slot.
   KOKKOS_FUNCTION bool erase(std::size_t slot) const {
-    raise(any_erased);
+    announce_erasures();
     if ((Kokkos::atomic_fetch_or(&word_of(slot), bit_of(slot)) & bit_of(slot)) != 0) return false;
     count_keys(-1);
     return true;
@@ -63,14 +57,32 @@ class OpenMarks {
   }
 
  private:
+  /// A GPU's threads would queue to read one flag, so the notice of erasures has copies. Each tally
+  /// has a cache line of its own, and each copy several.
+  static constexpr unsigned line = 8, notices = 16, notice_words = 4 * line;
+  static constexpr unsigned crowded = 0, first_notice = line,
+                            first_tally = first_notice + notices * notice_words,
+                            first_bit = first_tally + tallies * line;
+
   KOKKOS_FUNCTION std::uint64_t& word_of(std::size_t slot) const {
-    return words_[(1 + tallies) * line + slot / 64];
+    return words_[first_bit + slot / 64];
   }
   KOKKOS_FUNCTION static std::uint64_t bit_of(std::size_t slot) {
     return std::uint64_t{1} << slot % 64;
   }
-  KOKKOS_FUNCTION void raise(unsigned flag) const {
-    if ((THECA_GPU_PASS ? words_[flag] : load_live(words_[flag])) == 0) store_live(words_[flag], 1);
+
+  KOKKOS_FORCEINLINE_FUNCTION std::uint64_t& own_notice() const {
+    return words_[first_notice + (THECA_GPU_PASS ? own_tally() % notices : 0) * notice_words];
+  }
+  /// Sets every copy of the notice, unless this thread's own copy says that has been done.
+  KOKKOS_FUNCTION void announce_erasures() const {
+    constexpr std::uint64_t here = 1, everywhere = 2;
+    if (load_live(own_notice()) == everywhere) return acquire_writes();
+    for (unsigned copy = 0; copy < notices; ++copy)
+      if (std::uint64_t& notice = words_[first_notice + copy * notice_words];
+          load_live(notice) == 0)
+        store_live(notice, here);
+    publish(own_notice(), everywhere);
   }
 
   /// The same for a whole warp, whose additions then merge, and another for each CPU thread.

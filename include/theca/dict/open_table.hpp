@@ -2,8 +2,8 @@
 // A table that threads fill at once, by probing buckets of four slots.
 //
 // A slot's code goes from `vacant` to `busy` to its key's code, and only the thread that made it
-// busy writes the slot. Erasing sets a bit and leaves the slot to its key, so a key has one slot at
-// most, however inserts and erases interleave.
+// busy writes the slot. With nothing else to write, it skips `busy`. Erasing sets a bit and leaves
+// the slot to its key, so a key has one slot at most, however inserts and erases interleave.
 
 #include <theca/core/bits.hpp>
 #include <theca/core/error_slot.hpp>
@@ -15,6 +15,7 @@
 #include <theca/dict/open_marks.hpp>
 #include <theca/dict/packed_table.hpp>
 
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 
@@ -26,6 +27,12 @@ enum class Shortage : std::uint8_t { slots, values };
 struct Claim {
   std::size_t slot;
   bool first;
+};
+
+/// In place of a claim's `fill`: the caller keeps the state of an entry in its value, which starts
+/// as zero, and erases nothing here.
+struct LeaveZero {
+  KOKKOS_FUNCTION void operator()(std::size_t, bool) const {}
 };
 
 template <class K, class V>
@@ -52,10 +59,9 @@ struct OpenTable {
     return homes == 0 ? 0 : (std::size_t{homes} + reserved_codes) * bucket_slots;
   }
   /// Waits for an insert into the slot, so that the entry can be read whole.
-  template <Sharing sharing>
-  KOKKOS_FUNCTION bool occupied(std::size_t slot) const {
-    const Word code = sharing == Sharing::with_writers ? settled_code(slot) : code_at(slot);
-    return code != vacant && is_visible<sharing>(slot);
+  KOKKOS_FORCEINLINE_FUNCTION bool occupied(std::size_t slot) const {
+    const bool has_erasures = marks.has_erasures(), has_code = settled_code(slot) != vacant;
+    return has_code & is_visible(slot, has_erasures);
   }
   KOKKOS_FUNCTION K key_at(std::size_t slot) const {
     if constexpr (NumberKey<K>) {
@@ -70,74 +76,85 @@ struct OpenTable {
     return reinterpret_cast<V*>(&slot_at(slot).value);
   }
 
+  KOKKOS_FUNCTION ValueRoom<V>& room_at(std::size_t slot) const { return slot_at(slot).value; }
+  /// For values of several words.
+  KOKKOS_FUNCTION VersionLock& lock_at(std::size_t slot) const {
+    return buckets[slot / bucket_slots];
+  }
+
   KOKKOS_FUNCTION void prefetch(const K& key) const {
     detail::prefetch(buckets + start(key).bucket);
   }
 
   /// The key's slot, or `none`.
-  template <Sharing sharing>
   KOKKOS_FORCEINLINE_FUNCTION std::size_t find(const K& key) const {
+    if (homes == 0) return none;
     Search search = start(key);
-    const Sight sight = advance<sharing>(search, key, false);
-    return sight.what == Sight::key && is_visible<sharing>(sight.slot) ? sight.slot : none;
+    const Sight sight = advance(search, key, false);
+    return sight.what == Sight::key && is_visible(sight.slot, sight.has_erasures) ? sight.slot
+                                                                                  : none;
   }
 
-  /// Gives the key's slot. If the key is new, `fill(V*, whether the slot is unused)` writes its
-  /// value first, or returns false to leave it out. Without room, the slot is `none` and the host
-  /// is told.
-  template <class Fill>
-  KOKKOS_FORCEINLINE_FUNCTION Claim claim(const K& key, const Fill& fill) const {
+  /// The same through a GPU's L1 cache, which may be behind other threads' changes. Without
+  /// erasures a slot keeps its code, and a busy one has no entry yet. Only the value could be older
+  /// than the entry, and then it is still zero.
+  KOKKOS_FORCEINLINE_FUNCTION std::size_t find_in_cache(const K& key) const
+    requires NarrowEntry<K, V>
+  {
+    if (homes == 0) return none;
+    if (marks.has_cached_erasures()) return find(key);
     Search search = start(key);
+    const Sight sight = advance<false>(search, key, false);
+    if (sight.what != Sight::key) return none;
+    if (room_at(sight.slot).words[0] == 0) {
+      settled_code(sight.slot);
+      acquire_writes();
+    }
+    return sight.slot;
+  }
+
+  /// Gives the key's slot. If the key is new, `fill(slot, whether it is unused)` writes its value
+  /// first. Without room, the slot is `none` and the host is told. `will_update` is a hint.
+  template <class Fill>
+  KOKKOS_FORCEINLINE_FUNCTION Claim claim(const K& key, const Fill& fill,
+                                          bool will_update = false) const {
+    constexpr bool leaves_zero = std::same_as<Fill, LeaveZero>;
+    Search search = start(key);
+    if (will_update) prefetch_to_write(buckets + search.bucket);
     Claim claimed{none, false};
-    repeat_until([&] {
-      const Sight sight = advance<Sharing::with_writers>(search, key, true);
+    repeat_until([&]() __attribute__((always_inline)) {
+      const Sight sight = advance(search, key, true);
       if (sight.what == Sight::nothing) {
         marks.set_crowded();
         faults.record(Shortage::slots);
+        claimed = {none, false};
         return true;
       }
       const bool is_new = sight.what == Sight::vacancy;
-      if (!is_new && is_visible<Sharing::with_writers>(sight.slot)) {
-        claimed.slot = sight.slot;
-        return true;
-      }
+      claimed = {sight.slot, is_new};
+      if (!is_new && (leaves_zero || is_visible(sight.slot, sight.has_erasures))) return true;
+      if (leaves_zero && NumberKey<K>) return take_at_once(claimed, search.code);
       const Word before = is_new ? Word{vacant} : search.code;
-      if (!try_lock(sight.slot, before)) return false;
-      if (!is_new) acquire_writes();
-      const bool is_first = is_new || marks.is_erased<Sharing::with_writers>(sight.slot);
-      const bool is_stored = !is_first || fill(value_at(sight.slot), is_new);
-      if constexpr (StructKey<K>)
-        if (is_new) slot_at(sight.slot).key = key;
-      if (!is_new && is_first && is_stored) marks.restore(sight.slot);
-      publish(code_at(sight.slot), is_stored ? search.code : before);
-      if (is_stored) claimed = {sight.slot, is_first};
+      if (change_live(code_at(sight.slot), before, busy) != before) return false;
+      if (is_new) {
+        fill(sight.slot, true);
+        if constexpr (StructKey<K>) slot_at(sight.slot).key = key;
+      } else {
+        claimed.first = revive(sight.slot, fill);
+      }
+      publish(code_at(sight.slot), search.code);
+      if (NarrowEntry<K, V>) acquire_writes();  // for this thread's own `find_in_cache`
       return true;
     });
-    if (claimed.first) marks.count_keys(1);
     return claimed;
   }
 
   /// Whether this call was the one that erased the key.
   KOKKOS_FUNCTION bool erase(const K& key) const {
-    const std::size_t slot = find<Sharing::with_writers>(key);
-    return slot != none && marks.erase(slot);
-  }
-
-  /// Calls `f()` while no other thread can claim, find or lock an occupied slot.
-  template <class F>
-  KOKKOS_FUNCTION void with_lock(std::size_t slot, const F& f) const {
-    repeat_until([&] {
-      const Word code = load_live(code_at(slot));
-      if (code == busy || !try_lock(slot, code)) {
-        Backoff::lost();
-        return false;
-      }
-      acquire_writes();
-      f();
-      publish(code_at(slot), code);
-      return true;
-    });
-    Backoff::won(&code_at(slot));
+    const std::size_t slot = find(key);
+    const bool has_erased = slot != none && marks.erase(slot);
+    acquire_writes();  // for this thread's own `find_in_cache`
+    return has_erased;
   }
 
  private:
@@ -151,6 +168,7 @@ struct OpenTable {
   struct Sight {
     enum What { nothing, vacancy, key } what;
     std::size_t slot;
+    bool has_erasures = false;
   };
 
   KOKKOS_FUNCTION Word& code_at(std::size_t slot) const {
@@ -166,15 +184,31 @@ struct OpenTable {
     while (code == busy) code = load_live(code_at(slot));
     return code;
   }
-  /// Whether a slot that has a code is not erased. If so, its entry can be read.
-  template <Sharing sharing>
-  KOKKOS_FORCEINLINE_FUNCTION bool is_visible(std::size_t slot) const {
-    if (marks.is_erased<sharing>(slot)) return false;
-    if constexpr (sharing == Sharing::with_writers) acquire_writes();
+  /// Whether a slot that has a code is not erased. If so, its entry can be read. `has_erasures` is
+  /// read along with the code, so that a GPU waits for both at once. If the first erasure came
+  /// between the two, the key was still there during the call.
+  KOKKOS_FORCEINLINE_FUNCTION bool is_visible(std::size_t slot, bool has_erasures) const {
+    if (has_erasures && marks.is_erased(slot)) return false;
+    acquire_writes();
     return true;
   }
-  KOKKOS_FUNCTION bool try_lock(std::size_t slot, Word code) const {
-    return Kokkos::atomic_compare_exchange(&code_at(slot), code, Word{busy}) == code;
+  /// For an entry that is only its code. Tries the bucket's slots from `claimed.slot` on.
+  KOKKOS_FORCEINLINE_FUNCTION bool take_at_once(Claim& claimed, Word code) const {
+    do {
+      const Word seen = change_live(code_at(claimed.slot), vacant, code);
+      claimed.first = seen == vacant;
+      if (claimed.first || seen == code) return true;
+    } while (++claimed.slot % bucket_slots != 0);
+    return false;
+  }
+  /// Fills a slot that this thread has made busy, if it is still erased.
+  template <class Fill>
+  KOKKOS_FORCEINLINE_FUNCTION bool revive(std::size_t slot, const Fill& fill) const {
+    acquire_writes();
+    if (!marks.is_erased(slot)) return false;
+    fill(slot, false);
+    marks.restore(slot);
+    return true;
   }
 
   KOKKOS_FORCEINLINE_FUNCTION Search start(const K& key) const {
@@ -183,15 +217,22 @@ struct OpenTable {
     return {reserved_codes, NumberKey<K> ? homes + static_cast<std::uint32_t>(code) : 0, 0};
   }
 
-  /// Goes on to the key or to the first vacancy, and waits for the busy slots on the way.
-  template <Sharing sharing>
+  /// Goes on to the key or to the first vacancy, and if `live` waits for the busy slots on the way.
+  template <bool live = true>
   KOKKOS_FORCEINLINE_FUNCTION Sight advance(Search& search, const K& key, bool may_give_up) const {
-    while (search.steps < min_of(homes, +longest_search) + jumps && homes != 0) {
+    while (search.steps < min_of(homes, +longest_search) + jumps) {
       OpenBucket<K, V>& bucket = buckets[search.bucket];
-      Codes codes[bucket_slots / Codes::size];
-      for (unsigned group = 0; group < bucket_slots / Codes::size; ++group)
-        codes[group] =
-            sharing == Sharing::with_writers ? load_live(bucket.codes(group)) : bucket.codes(group);
+      const auto load = [&](unsigned group) {
+        return live ? load_live(bucket.codes(group)) : bucket.codes(group);
+      };
+      Codes codes[bucket_slots / Codes::size] = {load(0)};
+      const bool has_erasures = live && marks.has_erasures();
+      if constexpr (Codes::size < bucket_slots) {
+        // Slots fill in order. On a GPU, each live read of a hot key waits among its updates.
+        const auto [first, second] = codes[0].at;
+        const bool has_key = NumberKey<K> && (first == search.code || second == search.code);
+        if (!THECA_GPU_PASS || !live || !(has_key || second == vacant)) codes[1] = load(1);
+      }
       // A bit for each slot with some code, since a CPU would mispredict a branch for each.
       const auto slots_with = [&](Word code) {
         unsigned bits = 0;
@@ -202,9 +243,9 @@ struct OpenTable {
       };
       const std::size_t first = std::size_t{search.bucket} * bucket_slots;
       for (unsigned same = slots_with(search.code); same != 0; same &= same - 1)
-        if (const std::size_t slot = first + countr_zero(same); holds<sharing>(slot, key))
-          return {Sight::key, slot};
-      if (sharing == Sharing::with_writers && slots_with(busy) != 0) continue;
+        if (const std::size_t slot = first + countr_zero(same); holds(slot, key))
+          return {Sight::key, slot, has_erasures};
+      if (live && slots_with(busy) != 0) continue;
       if (const unsigned vacancies = slots_with(vacant); vacancies != 0)
         return {Sight::vacancy, first + countr_zero(vacancies)};
       if (search.steps < jumps)
@@ -217,13 +258,12 @@ struct OpenTable {
   }
 
   /// Whether a slot with the key's code has the key.
-  template <Sharing sharing>
   KOKKOS_FORCEINLINE_FUNCTION bool holds([[maybe_unused]] std::size_t slot,
                                          [[maybe_unused]] const K& key) const {
     if constexpr (NumberKey<K>) {
       return true;
     } else {
-      if constexpr (sharing == Sharing::with_writers) acquire_writes();
+      acquire_writes();
       return same_key(slot_at(slot).key, key);
     }
   }

@@ -3,11 +3,34 @@
 #include <theca/core/bits.hpp>
 #include <theca/core/kokkos.hpp>
 #include <theca/core/span.hpp>
+#include <theca/core/team.hpp>
+#include <theca/dict/memory_access.hpp>
 
 #include <cstddef>
+#include <cstdint>
 #include <cstring>
 
 namespace theca::detail {
+
+/// An atomic `fetch_add`. A GPU's additions to one counter take turns, so the threads of a warp
+/// that arrive together make just one.
+KOKKOS_FORCEINLINE_FUNCTION std::size_t fetch_add_by_warp(std::size_t* counter,
+                                                          std::size_t amount) {
+#if THECA_GPU_PASS
+  const unsigned same = __match_any_sync(__activemask(), reinterpret_cast<std::uint64_t>(counter));
+  const unsigned below = same & ((1U << own_lane()) - 1);
+  std::size_t before = 0, total = 0;
+  for (unsigned bit = 0; __any_sync(same, amount >> bit != 0); ++bit) {
+    const unsigned set = __ballot_sync(same, (amount >> bit & 1) != 0);
+    before += std::size_t{popcount(set & below)} << bit;
+    total += std::size_t{popcount(set)} << bit;
+  }
+  const std::size_t first = below == 0 ? Kokkos::atomic_fetch_add(counter, total) : 0;
+  return shuffle_among(same, first, countr_zero(same)) + before;
+#else
+  return add_live(*counter, amount);
+#endif
+}
 
 /// Rows one after another, each behind its length. So one word names a row, and a thread never sees
 /// the start of one row with the length of another.
@@ -22,7 +45,7 @@ struct RowPool {
   /// Where a new row starts, or 0 if there is no room.
   KOKKOS_FUNCTION std::size_t add(std::size_t size) const {
     if (size > capacity) return 0;
-    const std::size_t first = Kokkos::atomic_fetch_add(used, header + size) + header;
+    const std::size_t first = fetch_add_by_warp(used, header + size) + header;
     if (first > capacity - size) return 0;
     std::memcpy(static_cast<void*>(elements + first - header), &size, sizeof(size));
     return first;
