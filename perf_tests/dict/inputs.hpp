@@ -21,9 +21,15 @@ inline constexpr bool on_gpu = !detail::host_accessible<DefaultDevice>;
 /// The size at which the figures are quoted.
 inline std::size_t full_size() { return scaled(on_gpu ? 100'000'000 : 20'000'000); }
 
-/// The largest size of a sweep, and the largest at which the slower plain ways are run more.
-inline constexpr std::size_t largest = on_gpu ? 100'000'000 : 10'000'000;
-inline constexpr std::size_t most_checked = largest / 10;
+/// The largest size of a sweep that at 10^8 would take one thread over 30 s a turn, or over 8 GB.
+#if defined(KOKKOS_ENABLE_CUDA) || defined(KOKKOS_ENABLE_OPENMP)
+inline constexpr std::size_t largest_heavy = 100'000'000;
+#else
+inline constexpr std::size_t largest_heavy = 10'000'000;
+#endif
+
+/// Up to this size, a call is repeated for its result. Beyond it, that takes too long.
+inline constexpr std::size_t most_repeated = on_gpu ? 10'000'000 : 1'000'000;
 
 /// The median of as many runs as take 0.2 s. For some milliseconds after gigabytes have been freed,
 /// a GPU's kernels run slower, which a few short runs would not outlast.
@@ -128,12 +134,14 @@ Kokkos::View<K*> zipf_keys(std::size_t size) {
       KOKKOS_LAMBDA(std::size_t i) { return static_cast<K>(floor(exp(fraction(i) * ranks))); });
 }
 
+inline constexpr std::size_t most_shuffled = 100'000;
+
 /// A call that puts the keys in a new order. Given the same short input again and again, a CPU
 /// learns every branch of a search, which it cannot do in a program.
 template <class K>
 Call shuffler(const Kokkos::View<K*>& keys) {
   const std::size_t size = keys.size();
-  if (size > 100'000) return [] {};
+  if (size > most_shuffled) return [] {};
   const auto host = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), keys);
   return [=, random = std::mt19937_64()]() mutable {
     std::shuffle(host.data(), host.data() + size, random);
@@ -141,11 +149,12 @@ Call shuffler(const Kokkos::View<K*>& keys) {
   };
 }
 
-/// Races two lookups of `keys`, and then repeats both on the same order, for their results.
+/// Races two lookups of `keys`, and leaves the results of both for the same order.
 template <class K>
 void race_lookups(Comparison& comparison, const Kokkos::View<K*>& keys, const Call& theca_call,
                   const Call& plain_call) {
   comparison.race(theca_call, plain_call, shuffler(keys));
+  if (keys.size() > most_shuffled) return;
   theca_call();
   plain_call();
 }

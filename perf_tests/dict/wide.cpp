@@ -66,7 +66,7 @@ void sum_zipf_keys(Comparison& c, std::size_t n) {
     return sums;
   };
   c.race(own, other, shuffler(keys));
-  if (n <= most_checked) c.require(agree(own(), other(), keys), "the sums");
+  if (n <= most_repeated) c.require(agree(own(), other(), keys), "the sums");
 }
 
 void keep_last_of_two(Comparison& c, std::size_t n) {
@@ -75,18 +75,19 @@ void keep_last_of_two(Comparison& c, std::size_t n) {
   const auto own = [&] { return make_map("last", keys, values, keep_last); };
   const auto other = [&] { return plain::keep_last(keys, values); };
   c.race(own, other, shuffler(keys));
-  if (n <= most_checked) c.require(agree(own(), other(), keys), "the values kept");
+  if (n <= most_repeated) c.require(agree(own(), other(), keys), "the values kept");
 }
 
-/// The same entries in both kinds of map, and as many queries, of which half hit.
+/// The same entries in both kinds of map, and queries, of which half hit.
 template <class K, class V>
 struct TwoMaps {
-  explicit TwoMaps(std::size_t n)
+  explicit TwoMaps(std::size_t n) : TwoMaps(n, n) {}
+  TwoMaps(std::size_t n, std::size_t count)
       : own(make_map("map", distinct_keys<K>(n), positions<V>(n))),
         other(plain::make_map(distinct_keys<K>(n), positions<V>(n))),
-        queries(drawn_keys<K>(n, 2 * n)),
-        found("found", n),
-        expected("expected", n) {}
+        queries(drawn_keys<K>(count, 2 * n)),
+        found("found", count),
+        expected("expected", count) {}
 
   void race_finds(Comparison& c, const Call& own_call) const {
     race_lookups(c, queries, own_call, [&] { plain::find(other, queries, expected, V{0}); });
@@ -121,14 +122,14 @@ void contains_in_bulk(Comparison& c, std::size_t n) {
 }
 
 void list_keys(Comparison& c, std::size_t n) {
-  const TwoMaps<U64, int> maps(n);
+  const TwoMaps<U64, int> maps(n, 0);
   std::size_t size = 0;
   c.race([&] { size = keys_of(maps.own).size(); }, [&] { plain::keys_of(maps.other); });
   c.require(size == n, "the number of keys");
 }
 
 void bring_to_host(Comparison& c, std::size_t n) {
-  TwoMaps<int, int> maps(n);
+  TwoMaps<int, int> maps(n, 0);
   Kokkos::UnorderedMap<int, int, Kokkos::DefaultHostExecutionSpace> on_host(plain::room_for(n));
   c.race([&] { maps.own.sync_host(); }, [&] { Kokkos::deep_copy(on_host, maps.other); },
          [&] { maps.own.modify_device(); });
@@ -140,7 +141,7 @@ void race_groups(Comparison& c, const View<K*>& keys, const View<V*>& values) {
   std::size_t size = 0;
   c.race([&] { size = group_by_key("groups", keys, values).size(); },
          [&] { plain::group_by_key(keys, values); }, shuffler(keys));
-  if (keys.size() <= most_checked)
+  if (keys.size() <= most_repeated)
     c.require(size == plain::group_by_key(keys, values).row_of.size(), "the number of keys");
 }
 
@@ -184,7 +185,9 @@ void copy_rows(Comparison& c, std::size_t n) {
   const auto other = input.other();
   const auto queries = drawn_keys<U64>(n / 4, n / 3);
   c.race([&] { find(own, queries); }, [&] { plain::find(other, queries); }, shuffler(queries));
-  c.require(are_equal(find(own, queries).values(), plain::find(other, queries).values), "the rows");
+  if (n <= most_repeated)
+    c.require(are_equal(find(own, queries).values(), plain::find(other, queries).values),
+              "the rows");
 }
 
 void sum_rows(Comparison& c, std::size_t n) {
@@ -209,21 +212,21 @@ void sum_rows(Comparison& c, std::size_t n) {
 }
 
 const bool registered = [] {
-  add_sweep("make_map/int_to_float", build_int_to_float, largest);
-  add_sweep("make_map/struct_to_struct", build_struct_to_struct, most_checked);
-  add_sweep("make_map/sum_zipf_keys", sum_zipf_keys, largest);
-  add_sweep("make_map/keep_last_of_two", keep_last_of_two, largest);
-  add_sweep("map/find_in_kernel", find_in_kernel, largest);
-  add_sweep("map/find_in_bulk", find_in_bulk, largest);
-  add_sweep("map/contains_in_bulk", contains_in_bulk, most_checked);
-  add_sweep("map/keys_of", list_keys, largest);
-  add_sweep("map/sync_host", bring_to_host, most_checked);
-  add_sweep("group_by_key/rows_of_3", group_rows_of_3, largest);
-  add_sweep("group_by_key/50_keys", group_50_keys, largest);
-  add_sweep("group_by_key/24_byte_values", group_wide_values, largest);
-  add_sweep("make_dict/rows_of_0_to_8", build_dict, largest);
-  add_sweep("dict/find_in_bulk", copy_rows, largest);
-  add_sweep("dict/sum_rows_in_kernel", sum_rows, largest);
+  add_sweep("make_map/int_to_float", build_int_to_float, largest_heavy);
+  add_sweep("make_map/struct_to_struct", build_struct_to_struct, largest_heavy);
+  add_sweep("make_map/sum_zipf_keys", sum_zipf_keys, largest_heavy);
+  add_sweep("make_map/keep_last_of_two", keep_last_of_two, largest_heavy);
+  add_sweep("map/find_in_kernel", find_in_kernel, largest_heavy);
+  add_sweep("map/find_in_bulk", find_in_bulk);
+  add_sweep("map/contains_in_bulk", contains_in_bulk);
+  add_sweep("map/keys_of", list_keys);
+  add_sweep("map/sync_host", bring_to_host);
+  add_sweep("group_by_key/rows_of_3", group_rows_of_3, largest_heavy);
+  add_sweep("group_by_key/50_keys", group_50_keys);
+  add_sweep("group_by_key/24_byte_values", group_wide_values, largest_heavy);
+  add_sweep("make_dict/rows_of_0_to_8", build_dict);
+  add_sweep("dict/find_in_bulk", copy_rows);
+  add_sweep("dict/sum_rows_in_kernel", sum_rows);
   return true;
 }();
 

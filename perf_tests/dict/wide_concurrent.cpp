@@ -3,6 +3,8 @@
 #include <theca/dict/convert.hpp>
 #include <theca/dict/lookup.hpp>
 
+#include <utility>
+
 #include "dict/inputs.hpp"
 #include "dict/plain.hpp"
 
@@ -64,6 +66,16 @@ void add_up(Comparison& c, const View<int*>& keys, std::size_t capacity) {
   };
   c.race([&] { for_each(keys.size(), add); }, [&] { plain::add(maps.other, keys, values); },
          [&] { maps.clear(); });
+  double total = 0;
+  Kokkos::parallel_reduce(
+      Range(0, view.slots()),
+      KOKKOS_LAMBDA(std::size_t slot, double& sum) {
+        sum += view.occupied(slot) ? view.value_at(slot) : 0;
+      },
+      total);
+  const auto n = static_cast<double>(keys.size());
+  c.require(total == n * (n - 1) / 2, "the sum of all values");
+  if (keys.size() > most_repeated) return;
   maps.clear();
   for_each(keys.size(), add);
   plain::add(maps.other, keys, values);
@@ -90,8 +102,20 @@ void erase_half(Comparison& c, std::size_t n) {
   const auto keys = maps.keys;
   const auto view = maps.own.modify_device();
   const auto erase = KOKKOS_LAMBDA(std::size_t i) { view.erase(keys(2 * i)); };
-  c.race([&] { for_each(n / 2, erase); }, [&] { plain::erase_every_other(maps.other, keys); },
-         [&] { maps.fill(); });
+  bool own_is_full = false, other_is_full = false;
+  c.race(
+      [&] {
+        for_each(n / 2, erase);
+        own_is_full = false;
+      },
+      [&] {
+        plain::erase_every_other(maps.other, keys);
+        other_is_full = false;
+      },
+      [&] {
+        if (!std::exchange(own_is_full, true)) insert_each(view, keys, maps.values);
+        if (!std::exchange(other_is_full, true)) plain::insert(maps.other, keys, maps.values);
+      });
   c.require(maps.own.size() == n / 2, "the number of keys left");
 }
 
@@ -117,12 +141,14 @@ void grow(Comparison& c, std::size_t n) {
 void convert(Comparison& c, std::size_t n, bool to_map) {
   TwoMaps<U64, int> maps(n);
   maps.fill();
-  const auto fixed = make_map("fixed", maps.own);
-  const Call freeze = [&] { make_map("fixed", maps.own); };
+  const auto fixed = to_map ? Map<U64, int>() : make_map("fixed", maps.own);
+  std::size_t size = 0;
+  const Call freeze = [&] { size = make_map("fixed", maps.own).size(); };
   const Call thaw = [&] { make_concurrent("open", fixed, 0); };
   c.race(to_map ? freeze : thaw,
          [&] { Kokkos::UnorderedMap<U64, int>(maps.other).rehash(plain::room_for(n)); });
-  c.require(make_concurrent("open", fixed, 0).size() == n, "the number of keys");
+  if (!to_map) size = make_concurrent("open", fixed, 0).size();
+  c.require(size == n, "the number of keys");
 }
 
 /// Two threads offer each key's row of 1 to 7 values. The plain way keeps a row's start and length
@@ -158,26 +184,27 @@ void insert_rows(Comparison& c, std::size_t n) {
 }
 
 const bool registered = [] {
-  add_sweep("concurrent_map/create", create, largest);
-  add_sweep("concurrent_map/clear", clear, largest);
-  add_sweep("concurrent_map/insert", insert, largest);
+  add_sweep("concurrent_map/create", create);
+  add_sweep("concurrent_map/clear", clear);
+  add_sweep("concurrent_map/insert", insert, largest_heavy);
   add_sweep(
       "concurrent_map/add_rows_of_4",
-      [](Comparison& c, std::size_t n) { add_up(c, drawn_keys<int>(n, n / 4), n / 4); }, largest);
+      [](Comparison& c, std::size_t n) { add_up(c, drawn_keys<int>(n, n / 4), n / 4); },
+      largest_heavy);
   add_sweep(
       "concurrent_map/add_zipf_keys",
-      [](Comparison& c, std::size_t n) { add_up(c, zipf_keys<int>(n), n); }, most_checked);
-  add_sweep("concurrent_map/find_in_kernel", find, largest);
-  add_sweep("concurrent_map/erase_half", erase_half, most_checked);
-  add_sweep("concurrent_map/size", count, most_checked);
-  add_sweep("concurrent_map/reserve", grow, most_checked);
+      [](Comparison& c, std::size_t n) { add_up(c, zipf_keys<int>(n), n); }, largest_heavy);
+  add_sweep("concurrent_map/find_in_kernel", find, largest_heavy);
+  add_sweep("concurrent_map/erase_half", erase_half);
+  add_sweep("concurrent_map/size", count);
+  add_sweep("concurrent_map/reserve", grow, largest_heavy);
   add_sweep(
       "concurrent_map/make_map", [](Comparison& c, std::size_t n) { convert(c, n, true); },
-      most_checked);
+      largest_heavy);
   add_sweep(
       "concurrent_map/make_concurrent", [](Comparison& c, std::size_t n) { convert(c, n, false); },
-      most_checked);
-  add_sweep("concurrent_dict/insert", insert_rows, largest);
+      largest_heavy);
+  add_sweep("concurrent_dict/insert", insert_rows);
   return true;
 }();
 
