@@ -54,6 +54,9 @@ class DictView : public detail::Enumerable<DictView<K, V>> {
 
   /// On a CPU, starts to fetch the memory that a lookup of the key will read.
   KOKKOS_FUNCTION void prefetch(const K& key) const { index_.prefetch(key); }
+  KOKKOS_FUNCTION void prefetch(const K& key, detail::DirectoryOnly only) const {
+    index_.prefetch(key, only);
+  }
 
   /// To enumerate in parallel, visit the slots below this that are occupied.
   KOKKOS_FUNCTION std::size_t slots() const { return index_.slots(); }

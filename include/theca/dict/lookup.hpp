@@ -8,6 +8,7 @@
 #include <theca/dict/gather_rows.hpp>
 #include <theca/dict/kinds.hpp>
 #include <theca/dict/limits.hpp>
+#include <theca/dict/packed_table.hpp>
 
 #include <concepts>
 #include <cstddef>
@@ -23,6 +24,18 @@ template <class A, class C>
 concept OutputFor = RankOneView<A> && Reaches<typename C::execution_space, A> &&
                     !std::is_const_v<typename A::value_type>;
 
+/// A CPU waits for few loads at once. So it asks early for the buckets of a table that is too large
+/// for its cache, and earlier still for the directory that leads to them, if that is too.
+template <class View, class K>
+KOKKOS_FORCEINLINE_FUNCTION void fetch_ahead(const View& view, std::size_t slots, Span<K> keys,
+                                             std::size_t i) {
+  constexpr std::size_t ahead = 16, cached_slots = 100'000, cached_directory_slots = 10'000'000;
+  if (THECA_GPU_PASS || slots <= cached_slots || i + 2 * ahead >= keys.size()) return;
+  view.prefetch(keys[i + ahead]);
+  if constexpr (requires { view.prefetch(keys[i], DirectoryOnly()); })
+    if (slots > cached_directory_slots) view.prefetch(keys[i + 2 * ahead], DirectoryOnly());
+}
+
 /// Queues `answer(view, i, keys[i])` for each key.
 template <ExecutionSpace Exec, class C, class Keys, class Answer>
 void look_up_all(const Builder<Exec>& builder, const C& container, const Keys& keys,
@@ -30,11 +43,10 @@ void look_up_all(const Builder<Exec>& builder, const C& container, const Keys& k
   const auto input = input_of(builder, keys);
   const auto wanted = input.span();
   const typename C::const_view_type view = container.view_device();
-  // A CPU waits for few loads at once, so it fetches ahead in a table too large for its cache.
-  const std::size_t ahead = host_accessible<Exec> && view.slots() > 100'000 ? 16 : wanted.size();
+  const std::size_t slots = host_accessible<Exec> ? view.slots() : 0;
   builder.for_each_light(
       "theca::find", wanted.size(), KOKKOS_LAMBDA(std::size_t i) {
-        if (!THECA_GPU_PASS && i + ahead < wanted.size()) view.prefetch(wanted[i + ahead]);
+        fetch_ahead(view, slots, wanted, i);
         answer(view, i, wanted[i]);
       });
 }

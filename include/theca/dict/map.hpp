@@ -96,6 +96,9 @@ class MapView : public detail::Enumerable<MapView<K, V>> {
   KOKKOS_FORCEINLINE_FUNCTION void prefetch(const K& key) const {
     if (size() > 0) detail::prefetch(layout_.table.home_of(code_of(key, 0)));
   }
+  KOKKOS_FORCEINLINE_FUNCTION void prefetch(const K& key, detail::DirectoryOnly) const {
+    detail::prefetch(layout_.table.line_of(code_of(key, 0)));
+  }
 
   /// To enumerate in parallel, visit the slots below this that are occupied.
   KOKKOS_FUNCTION std::size_t slots() const { return narrow ? layout_.table.slots() : size(); }

@@ -61,6 +61,9 @@ struct Share {
   }
 };
 
+/// Has a `prefetch` fetch what the ordinary one must read. The table is not empty.
+struct DirectoryOnly {};
+
 /// `first ? a : b`, without the branch that a CPU would mispredict.
 template <std::unsigned_integral Word = unsigned>
 KOKKOS_FORCEINLINE_FUNCTION Word select(bool first, std::type_identity_t<Word> a,
@@ -112,6 +115,10 @@ struct PackedTable {
 
   /// Whether the buckets would push the directory out of a GPU's cache.
   KOKKOS_FUNCTION bool is_large() const { return lines > 100'000; }
+
+  KOKKOS_FORCEINLINE_FUNCTION const DirectoryLine* line_of(Word code) const {
+    return directory + Share(code, lines).part;
+  }
 
   /// The first bucket that can hold the code. The table is not empty.
   KOKKOS_FORCEINLINE_FUNCTION PackedBucket<Word>* home_of(Word code) const {
