@@ -9,19 +9,20 @@ namespace theca::detail {
 void Engine::sync_host(Stream* given) {
   require_open();
   const ToolsRegion tools_region("theca::sync_host");
-  Stream& stream = given ? *given : *stream_;
-  sync_host_and_check([&] {
-    mark_outdated_members();
-    if (checking_) check_before_sync();
-    const IntervalSet written =
-        reach_of(marks_.state().written(Side::device), marks_.reached(Side::host));
-    download(stream, written.list(), &Image::unpack);
-    for (const auto& [slot, held] : storage_->held.duals)
-      held->sync_host(stream, written.intersects({slot, slot + 1}));
-    if (!storage_->held.duals.empty()) stream.wait();
-    marks_.clear(Side::device);
-    if (checking_) check_after_sync(stream);
-  });
+  sync_host_and_check([&] { download_written(given ? *given : *stream_); });
+}
+
+void Engine::download_written(Stream& stream) {
+  mark_outdated_members();
+  if (checking_) check_before_sync();
+  const IntervalSet written =
+      reach_of(marks_.state().written(Side::device), marks_.reached(Side::host));
+  download(stream, written.list(), &Image::unpack);
+  for (const auto& [slot, held] : storage_->held.duals)
+    held->sync_host(stream, written.intersects({slot, slot + 1}));
+  if (!storage_->held.duals.empty()) stream.wait();
+  marks_.clear(Side::device);
+  if (checking_) check_after_sync(stream);
 }
 
 /// Checks the shape of all of `region` first, since nothing may be written if any of it is wrong.

@@ -62,6 +62,7 @@ class Engine final : public MirrorState, public std::enable_shared_from_this<Eng
 
   // download.cpp
   using Read = void (Image::*)(Interval, const std::byte*) const;
+  void download_written(Stream& stream);
   void download(Stream& stream, std::span<const Interval> region, Read read) const;
   IntervalSet reach_of(IntervalSet parts, const IntervalSet& excluded) const;
 
