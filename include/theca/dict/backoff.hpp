@@ -6,6 +6,15 @@
 
 namespace theca::detail {
 
+/// Goes in every loop that waits for another thread. On a GPU that may be a lane of the same warp
+/// on another path, which runs only if this one yields, and ptxas leaves the yield out of some
+/// loops.
+KOKKOS_FORCEINLINE_FUNCTION void give_way() {
+#if THECA_GPU_PASS && __CUDA_ARCH__ >= 700
+  __nanosleep(32);
+#endif
+}
+
 /// Calls `attempt()` until it gives true. A GPU's compiler cannot move the end of the last attempt
 /// out of the loop, where a thread that holds a lock would wait for the lanes that spin on it.
 template <class Attempt>
@@ -15,6 +24,7 @@ KOKKOS_FORCEINLINE_FUNCTION void repeat_until(const Attempt& attempt) {
 #if THECA_GPU_PASS
     asm volatile("prmt.b32 %0, %0, 0, 0x0123;" : "+r"(is_done));  // reverses the bytes
 #endif
+    if (is_done == 0) give_way();
   }
 }
 

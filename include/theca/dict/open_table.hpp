@@ -180,9 +180,8 @@ struct OpenTable {
     return buckets[slot / bucket_slots].slot(slot % bucket_slots);
   }
   KOKKOS_FUNCTION Word settled_code(std::size_t slot) const {
-    Word code = busy;
-    while (code == busy) code = load_live(code_at(slot));
-    return code;
+    for (;; give_way())
+      if (const Word code = load_live(code_at(slot)); code != busy) return code;
   }
   /// Whether a slot that has a code is not erased. If so, its entry can be read. `has_erasures` is
   /// read along with the code, so that a GPU waits for both at once. If the first erasure came
@@ -245,7 +244,10 @@ struct OpenTable {
       for (unsigned same = slots_with(search.code); same != 0; same &= same - 1)
         if (const std::size_t slot = first + countr_zero(same); holds(slot, key))
           return {Sight::key, slot, has_erasures};
-      if (live && slots_with(busy) != 0) continue;
+      if (live && slots_with(busy) != 0) {
+        give_way();
+        continue;
+      }
       if (const unsigned vacancies = slots_with(vacant); vacancies != 0)
         return {Sight::vacancy, first + countr_zero(vacancies)};
       if (search.steps < jumps)

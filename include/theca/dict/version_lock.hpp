@@ -20,7 +20,6 @@ class VersionLock {
     repeat_until([&] {
       const std::uint64_t seen = load_live(version_);
       if (seen % 2 != 0 || change_live(version_, seen, seen + 1) != seen) {
-        give_way();
         Backoff::lost();
         return false;
       }
@@ -38,10 +37,7 @@ class VersionLock {
   KOKKOS_FORCEINLINE_FUNCTION void read(const F& copy) const {
     repeat_until([&] {
       const std::uint64_t seen = load_live(version_);
-      if (seen % 2 != 0) {
-        give_way();
-        return false;
-      }
+      if (seen % 2 != 0) return false;
       acquire_writes();
       copy();
       acquire_writes();
@@ -50,14 +46,6 @@ class VersionLock {
   }
 
  private:
-  /// The writer may be a lane of this warp on another path, which runs only if this one yields.
-  /// ptxas leaves the yield out of a loop that a `__syncwarp` follows.
-  KOKKOS_FORCEINLINE_FUNCTION static void give_way() {
-#if THECA_GPU_PASS && __CUDA_ARCH__ >= 700
-    __nanosleep(32);
-#endif
-  }
-
   std::uint64_t version_;  // odd during a write
 };
 
