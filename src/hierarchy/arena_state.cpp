@@ -28,9 +28,9 @@ class ArenaEngine final : public ArenaState {
     const Offset bytes = arena_ + std::min(capacity, most_bytes);
     try {
       storage_->root = allocate_aligned(*stream_, "theca::arena", bytes, schema.alignment());
-    } catch (const std::exception&) {
+    } catch (const std::exception& cause) {
       fail("could not allocate an arena of ", capacity, " bytes on the device. Ask for less, or ",
-           "free other data.");
+           "free other data. It failed with: ", cause.what());
     }
     stream_->zero(storage_->root.get(), bytes);
   }

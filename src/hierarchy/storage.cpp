@@ -50,7 +50,7 @@ std::shared_ptr<std::byte> allocate_for(const Layout& layout, Stream& stream, co
                                         Offset bytes) {
   try {
     return allocate_aligned(stream, label, bytes, layout.schema->alignment());
-  } catch (const std::exception&) {
+  } catch (const std::exception& cause) {
     Index largest = 0;
     const auto size = [&](Index block) -> Offset { return layout.blocks[block].bytes; };
     layout.for_each_piece({layout.heap_begin, layout.end}, [&](const Piece& piece) {
@@ -58,7 +58,9 @@ std::shared_ptr<std::byte> allocate_for(const Layout& layout, Stream& stream, co
     });
     fail("could not allocate ", bytes, " bytes on the device. The largest member is ",
          largest == 0 ? layout.root_name() : member_at(layout, layout.site_of(largest)), ", with ",
-         size(largest), " bytes. Check its length, free other data, or mirror less.");
+         size(largest),
+         " bytes. Check its length, free other data, or mirror less. It failed with: ",
+         cause.what());
   }
 }
 

@@ -146,9 +146,9 @@ class DualArray {
       if constexpr (host_accessible<typename View::device_type>)
         prefer_huge_pages(view.data(), size * sizeof(T));
       return view;
-    } catch (const std::exception&) {
+    } catch (const std::exception& cause) {
       fail(label, " needs ", size * sizeof(T), " bytes, which ", View::memory_space::name(),
-           " memory does not have. Free some, or use a smaller input.");
+           " memory does not have. Free some, or use a smaller input. Kokkos said: ", cause.what());
     }
   }
 
