@@ -80,7 +80,8 @@ void Ranks::send_shares(Stream& stream, std::span<const std::span<std::byte>> ar
     const std::size_t bytes = i < shares.size() ? shares[i].size() : 0, part = 128 << 10;
     for_each_task_beside(meanwhile, ceil_div(bytes, part), [&](std::size_t task) {
       const std::size_t first = task * part, last = std::min(bytes, first + part);
-      (*fill)(i* each + first, i * each + last, buffer(i) + first);
+      const std::size_t start = i * each;
+      (*fill)(start + first, start + last, buffer(i) + first);
     });
   };
 

@@ -5,17 +5,13 @@
 
 #include "dict/support.hpp"
 #include "support/failures.hpp"
+#include "support/tools.hpp"
 
 namespace theca::test::keyed {
 
 /// Without the pool, every array is an allocation of its own.
 class KeyedOutOfMemory : public testing::Test {
- protected:
-  KeyedOutOfMemory() { set_pool_limit(0); }
-  ~KeyedOutOfMemory() override { set_pool_limit(limit_); }
-
- private:
-  std::size_t limit_ = pool_limit();
+  WithoutPool without_pool_;
 };
 
 TEST_F(KeyedOutOfMemory, BuildsLeakNothing) {

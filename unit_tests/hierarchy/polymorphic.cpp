@@ -42,6 +42,10 @@ struct Rule {
     return ++calls + pair.scalar;
   }
   KOKKOS_FUNCTION virtual double at(double) { return 2; }
+  KOKKOS_FUNCTION virtual int last(int, int, int, int, int, int, int, int, int, int, int,
+                                   int n) const {
+    return n;
+  }
   THECA_MEMBERS();
 };
 
@@ -70,6 +74,7 @@ KERNEL_TEST(Polymorphic, ACallReachesWhatTheVirtualCallWould) {
   EXPECT_EQ(kernel_value(KOKKOS_LAMBDA { return THECA_CALL(*get(device->rule), whole, 2.5); }), 20);
   EXPECT_EQ(kernel_value(KOKKOS_LAMBDA { return THECA_CALL(*get(device->rule), at, 1.0); }), 2);
   EXPECT_EQ(THECA_CALL(std::as_const(*host.rule), at, 1.0), 3);
+  EXPECT_EQ(THECA_CALL(*host.rule, last, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12), 12);
   const auto call_twice = KOKKOS_LAMBDA {
     int calls = 0;
     THECA_CALL(*get(device->rule), at, device->pair, calls);

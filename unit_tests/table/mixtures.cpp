@@ -249,8 +249,7 @@ KERNEL_TEST(Lookups, ThatFailInAKernelThrowFromTheNextCallThatWaits) {
 }
 
 TEST(Mixtures, ViewsKeepTheirStorageAndThenFreeIt) {
-  const std::size_t limit = pool_limit();
-  set_pool_limit(0);
+  const WithoutPool without_pool;
   const auto before = live_bytes("theca::table_set");
   {
     MixtureCase<double, 1> test(Kind::linear, {5});
@@ -262,7 +261,6 @@ TEST(Mixtures, ViewsKeepTheirStorageAndThenFreeIt) {
     EXPECT_GT(live_bytes("theca::table_set"), before);
   }
   EXPECT_EQ(live_bytes("theca::table_set"), before);
-  set_pool_limit(limit);
 }
 
 }  // namespace theca::test::tables::mixing

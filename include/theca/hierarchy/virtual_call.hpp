@@ -62,20 +62,29 @@ struct Matched<Name, Class, Match> {
   using Type = std::invoke_result_t<Name, Class*, Match>;
 };
 
-template <class First, class Second>
-using FirstFound = std::conditional_t<std::is_void_v<First>, Second, First>;
+/// The first of some searches that finds a type. The later ones are not made.
+template <class First, class... Rest>
+struct FirstFound
+    : std::conditional_t<std::is_void_v<typename First::Type>, FirstFound<Rest...>, First> {};
+template <class Last>
+struct FirstFound<Last> : Last {};
 
-/// The overload that takes the arguments with no conversion, or void.
+/// The overload that takes the arguments with no conversion, or void. Each has three forms to try.
 template <class Name, class Class, class Known, class... Args>
 struct ExactOverload : Matched<Name, Class, Known> {};
 template <class Name, class Class, class Known, class Arg, class... Rest>
 struct ExactOverload<Name, Class, Known, Arg, Rest...> {
+  static constexpr bool is_short = sizeof...(Rest) < 6;
+  static_assert(is_short,
+                "theca: THECA_CALL chooses among overloads for up to 6 arguments. Give this "
+                "function a name of its own.");
   template <class Param>
   using Taking =
-      typename ExactOverload<Name, Class, typename Known::template With<Param>, Rest...>::Type;
-  using Type =
-      FirstFound<Taking<Arg&&>,
-                 FirstFound<Taking<std::decay_t<Arg>>, Taking<const std::remove_cvref_t<Arg>&>>>;
+      std::conditional_t<is_short,
+                         ExactOverload<Name, Class, typename Known::template With<Param>, Rest...>,
+                         Matched<Name, Class, Known>>;
+  using Type = typename FirstFound<Taking<Arg&&>, Taking<std::decay_t<Arg>>,
+                                   Taking<const std::remove_cvref_t<Arg>&>>::Type;
 };
 
 template <class Name, bool is_const, class... Params, class Root, class... Types, class T,
@@ -104,11 +113,10 @@ KOKKOS_FUNCTION decltype(auto) call_virtual(T& object, const Name&, const Call& 
                                             Args&&... args) {
   static_assert(require_family<T>());
   using Class = std::remove_const_t<T>;
-  using Changing =
-      typename ExactOverload<Name, Class, Signature<std::is_const_v<T>>, Args...>::Type;
-  using Reading = typename ExactOverload<Name, Class, Signature<true>, Args...>::Type;
   using Found =
-      FirstFound<typename Matched<Name, Class, AnySignature>::Type, FirstFound<Changing, Reading>>;
+      typename FirstFound<Matched<Name, Class, AnySignature>,
+                          ExactOverload<Name, Class, Signature<std::is_const_v<T>>, Args...>,
+                          ExactOverload<Name, Class, Signature<true>, Args...>>::Type;
   static_assert(!std::is_void_v<Found>,
                 "theca: THECA_CALL(object, name, args...) found no such function. If it has "
                 "overloads, give every argument, in exactly the type of its parameter.");
