@@ -1,5 +1,7 @@
 #pragma once
 
+#include <theca/core/bits.hpp>
+
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
@@ -46,11 +48,11 @@ struct Block {
   /// g++ drops a call that does nothing but prefetch, hence the attribute.
   [[gnu::always_inline]] void prefetch() const {
     constexpr std::size_t line = 64, most = 16 * line;
-    __builtin_prefetch(host);
+    detail::prefetch(host);
     if (bytes <= 2 * line) [[likely]]
       return;
     for (std::size_t at = line; at < std::min<std::size_t>(bytes, most); at += line)
-      __builtin_prefetch(host + at);
+      detail::prefetch(host, at);
   }
   bool leads_into_other() const { return kind == Kind::alias || kind == Kind::link; }
 };

@@ -89,7 +89,7 @@ Reach check_ancestors(const Layout& layout, const IntervalSet& parts) {
   for (auto at = upwards.rbegin(); at != upwards.rend(); ++at) {
     const auto& [block, site] = *at;
     if (constexpr int lookahead = 16; upwards.rend() - at > lookahead)
-      __builtin_prefetch(layout.element_of(at[lookahead].site) + at[lookahead].site.slot->offset());
+      prefetch(layout.element_of(at[lookahead].site), at[lookahead].site.slot->offset());
     if (stale.region.empty() || !stale.region.intersects(layout.extent(site.parent))) {
       if (is_unchanged(layout.blocks[site.edge], read_slot(layout, site))) continue;
       stale.changed.push_back(site);

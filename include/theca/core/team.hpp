@@ -22,6 +22,21 @@
 namespace theca::detail {
 
 #if THECA_GPU_PASS
+__device__ __forceinline__ unsigned own_lane() {
+  unsigned lane;
+  asm("mov.u32 %0, %%laneid;" : "=r"(lane));
+  return lane;
+}
+
+/// Masks of the lanes that arrive together with the same address: all, and those below the caller.
+struct LanesAtAddress {
+  __device__ __forceinline__ explicit LanesAtAddress(const void* address)
+      : all(__match_any_sync(__activemask(), reinterpret_cast<std::uint64_t>(address))),
+        below(all & ((1U << own_lane()) - 1)) {}
+
+  unsigned all, below;
+};
+
 /// The `value` of another lane. All lanes in the mask `among` call it.
 template <class T>
 __device__ __forceinline__ T shuffle_among(unsigned among, T value, unsigned lane) {
@@ -181,10 +196,8 @@ template <class T, class Op, class Apply>
 KOKKOS_FORCEINLINE_FUNCTION void merge_in_warp([[maybe_unused]] const void* address, T value,
                                                [[maybe_unused]] const Op& op, const Apply& apply) {
 #if THECA_GPU_PASS
-  const unsigned same = __match_any_sync(__activemask(), reinterpret_cast<std::uint64_t>(address));
-  unsigned lanes_below;
-  asm("mov.u32 %0, %%lanemask_lt;" : "=r"(lanes_below));
-  const bool leads = (same & lanes_below) == 0;
+  const auto [same, below] = LanesAtAddress(address);
+  const bool leads = below == 0;
   for (unsigned rest = same & (same - 1); rest != 0; rest &= rest - 1) {
     const T other = shuffle_among(same, value, __ffs(rest) - 1);
     if (leads) value = op(value, other);

@@ -37,4 +37,16 @@ KOKKOS_FORCEINLINE_FUNCTION V from_word(Word word) {
   return bit_cast<V>(head);
 }
 
+/// `first ? a : b`, without the branch that a CPU would mispredict.
+template <class T>
+  requires(sizeof(T) == sizeof(WordFor<T>))
+KOKKOS_FORCEINLINE_FUNCTION T select(bool first, T a, std::type_identity_t<T> b) {
+#if THECA_GPU_PASS
+  return first ? a : b;
+#else
+  const auto p = bit_cast<WordFor<T> >(a), q = bit_cast<WordFor<T> >(b);
+  return bit_cast<T>(q ^ ((p ^ q) & (WordFor<T>{0} - first)));
+#endif
+}
+
 }  // namespace theca::detail

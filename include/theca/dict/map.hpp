@@ -69,7 +69,7 @@ class MapView : public detail::Enumerable<MapView<K, V>> {
     if constexpr (narrow) {
       const auto found = layout_.table.find(code_of(key, 0), true);
       return detail::from_word<Value>(
-          detail::select<Word>(found.is_there, found.payload, detail::to_word<Word>(absent)));
+          detail::select(found.is_there, found.payload, detail::to_word<Word>(absent)));
     } else {
       const V* const value = find(key);
       return value ? *value : absent;

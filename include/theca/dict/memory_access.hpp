@@ -24,14 +24,6 @@ struct alignas(16) Vector16 {
 /// How long a GPU's L2 cache should keep what is read.
 enum class Stay : std::uint8_t { briefly, as_usual, long_after };
 
-#if THECA_GPU_PASS
-__device__ __forceinline__ unsigned own_lane() {
-  unsigned lane;
-  asm("mov.u32 %0, %%laneid;" : "=r"(lane));
-  return lane;
-}
-#endif
-
 /// Reads 16 aligned bytes.
 template <class T>
 KOKKOS_FORCEINLINE_FUNCTION T load_vector(const T& from, [[maybe_unused]] Stay stay) {

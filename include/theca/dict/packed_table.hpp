@@ -8,14 +8,13 @@
 #include <theca/core/bits.hpp>
 #include <theca/core/dual_array.hpp>
 #include <theca/core/kokkos.hpp>
+#include <theca/core/word.hpp>
 #include <theca/dict/key.hpp>
 #include <theca/dict/memory_access.hpp>
 
-#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
-#include <type_traits>
 
 namespace theca::detail {
 
@@ -63,13 +62,6 @@ struct Share {
 
 /// Has a `prefetch` fetch what the ordinary one must read. The table is not empty.
 struct DirectoryOnly {};
-
-/// `first ? a : b`, without the branch that a CPU would mispredict.
-template <std::unsigned_integral Word = unsigned>
-KOKKOS_FORCEINLINE_FUNCTION Word select(bool first, std::type_identity_t<Word> a,
-                                        std::type_identity_t<Word> b) {
-  return THECA_GPU_PASS ? (first ? a : b) : b ^ ((a ^ b) & (Word{0} - first));
-}
 
 /// `words[i]`. On a GPU, an index would move the words from registers to memory.
 template <class Word>

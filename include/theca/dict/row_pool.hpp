@@ -17,8 +17,7 @@ namespace theca::detail {
 KOKKOS_FORCEINLINE_FUNCTION std::size_t fetch_add_by_warp(std::size_t* counter,
                                                           std::size_t amount) {
 #if THECA_GPU_PASS
-  const unsigned same = __match_any_sync(__activemask(), reinterpret_cast<std::uint64_t>(counter));
-  const unsigned below = same & ((1U << own_lane()) - 1);
+  const auto [same, below] = LanesAtAddress(counter);
   std::size_t before = 0, total = 0;
   for (unsigned bit = 0; __any_sync(same, amount >> bit != 0); ++bit) {
     const unsigned set = __ballot_sync(same, (amount >> bit & 1) != 0);

@@ -108,12 +108,9 @@ KOKKOS_FORCEINLINE_FUNCTION TableSegment<P> segment_at(const P* points, std::uin
 #endif
 }
 
-/// Where one clamped x falls in an index. It then finds that x in any of the index's grids, whose
-/// points are of type P.
-template <class P>
+/// Where one clamped x falls in an index. It then finds that x in any of the index's grids.
+template <TableNumber T>
 class Cursor {
-  using T = decltype(P::x);
-
  public:
   KOKKOS_FORCEINLINE_FUNCTION Cursor(const IndexShape<T>& shape, const IndexEntry* entries,
                                      std::uint32_t grids, T x)
@@ -146,6 +143,7 @@ class Cursor {
   }
 
   /// Moves on from the segment of a guess to the one that holds x.
+  template <class P>
   KOKKOS_FORCEINLINE_FUNCTION TableSegment<P> correct(const P* points, std::uint32_t grid,
                                                       TableSegment<P> found) const {
     if (x_ >= found.ends[1].x) {
@@ -162,6 +160,7 @@ class Cursor {
     return found;
   }
 
+  template <class P>
   KOKKOS_FORCEINLINE_FUNCTION TableSegment<P> find(const P* points, std::uint32_t grid = 0) const {
     return correct(points, grid, segment_at(points, guess(grid)));
   }

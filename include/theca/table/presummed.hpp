@@ -44,8 +44,8 @@ class PresummedView {
     if (!detail::check_mixture(mixture, curved.count, detail::unnumbered, curved.tables.faults))
       return Sum::undefined().result();
     const detail::GridIndex<T> index = arrays_.indices[mixture];
-    const detail::Cursor<detail::Point<T, Channels>> at(
-        index.shape, arrays_.entries + index.first_entry, 1, index.shape.clamp(x));
+    const detail::Cursor<T> at(index.shape, arrays_.entries + index.first_entry, 1,
+                               index.shape.clamp(x));
     const auto segment = at.find(arrays_.points);
     Sum total = detail::on_line(segment.ends, at.x());
     if (curved.tables.ruled > 0 && !std::isnan(x)) add_curved(total, mixture, x);

@@ -1,6 +1,7 @@
 #pragma once
 // Segments that are more than a straight line: the other laws, and ends that extend or refuse.
 
+#include <theca/core/word.hpp>
 #include <theca/table/faults.hpp>
 #include <theca/table/segment.hpp>
 
@@ -124,7 +125,7 @@ struct PointArrays {
         value = ends[from_b].y.channel[c] * factor;
       } else {
         const T a = ends[0].y.channel[c], b = ends[1].y.channel[c];
-        value = a == b ? a : either(from_b, b, a) + step * (b - a);
+        value = a == b ? a : select(from_b, b, a) + step * (b - a);
       }
       sum.channel[c] += weight * value;
     }

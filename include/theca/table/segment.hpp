@@ -40,17 +40,6 @@ inline constexpr T magnitude_limit = std::numeric_limits<T>::max() / 2;
 template <TableNumber T>
 using BitsOf = std::conditional_t<sizeof(T) == 8, std::uint64_t, std::uint32_t>;
 
-/// `first ? p : q`. For that, CPU compilers emit a branch, which here would often be mispredicted.
-template <TableNumber T>
-KOKKOS_FORCEINLINE_FUNCTION T either(bool first, T p, T q) {
-#if THECA_GPU_PASS
-  return first ? p : q;
-#else
-  const BitsOf<T> mask = BitsOf<T>{0} - first;
-  return bit_cast<T>((bit_cast<BitsOf<T>>(p) & mask) | (bit_cast<BitsOf<T>>(q) & ~mask));
-#endif
-}
-
 /// A number for each channel.
 template <TableNumber T, int Channels>
 struct Values {

@@ -58,7 +58,7 @@ struct PointsView : PointsHeader<T> {
   template <class P>
   KOKKOS_FORCEINLINE_FUNCTION TableSegment<P> find(T x) const {
     const auto* const index = reinterpret_cast<const IndexEntry*>(memory);
-    if (this->shape.cells > 0) return Cursor<P>(this->shape, index, 1, x).find(points<P>());
+    if (this->shape.cells > 0) return Cursor<T>(this->shape, index, 1, x).find(points<P>());
     const auto* const few = reinterpret_cast<const P*>(memory + 1);
     const auto ends_before = [&](std::uint32_t i) { return x >= (few + i)[1].x; };
     return segment_at(few, bisect(0U, this->size - 2, ends_before));

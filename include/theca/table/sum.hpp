@@ -61,7 +61,7 @@ struct SetArrays : PointArrays<T, Channels> {
   const IndexEntry* index;
   std::uint32_t count;
 
-  KOKKOS_FORCEINLINE_FUNCTION Cursor<Point<T, Channels>> cursor(T x) const {
+  KOKKOS_FORCEINLINE_FUNCTION Cursor<T> cursor(T x) const {
     return {shape, index, count, shape.clamp(x)};
   }
 
@@ -97,8 +97,8 @@ struct SetArrays : PointArrays<T, Channels> {
       // A CPU has no other threads to hide its misses behind, so it does look far ahead.
       if (constexpr std::uint32_t lead = 8; k + lead < end) {
         const auto* const later = this->points + at.guess(term_of(k + lead).table);
-        __builtin_prefetch(later);
-        __builtin_prefetch(&later[1].y.channel[Channels - 1]);
+        prefetch(later);
+        prefetch(&later[1].y.channel[Channels - 1]);
       }
 #endif
       const auto segment = at.correct(this->points, term.table, guessed);

@@ -142,7 +142,7 @@ struct PackByTeam : PackJob<Word, Source, Parts> {
     Picks picks = scratch.picks[min_of(bucket, used - 1)];
     picks.at[0] &= ~spilled;
     for (unsigned k = 1; k < bucket_slots; ++k)
-      picks.at[k] = select(picks.at[k] == spare, picks.at[k - 1], picks.at[k]);
+      picks.at[k] = select<unsigned>(picks.at[k] == spare, picks.at[k - 1], picks.at[k]);
     if (bucket >= used) return {{picks.at[3], picks.at[3], picks.at[3], picks.at[3]}};
     if ((scratch.picks[bucket + 1].at[0] & spilled) == 0) return picks;
     return {{picks.at[1], picks.at[0], picks.at[2], picks.at[3]}};
