@@ -17,6 +17,9 @@ constexpr std::size_t blocks_a_task = 1024;
 /// A batch stays in cache between being read and being placed.
 constexpr std::size_t blocks_a_batch = 512 * blocks_a_task;
 
+/// Room for a small hierarchy, in as many bytes as malloc still takes from its thread's cache.
+constexpr std::size_t first_blocks = 28;
+
 /// Long arrays start where a GPU's memory transactions do.
 Offset preferred_alignment(Offset bytes) { return bytes < 512 ? 1 : bytes < 16384 ? 32 : 256; }
 
@@ -26,7 +29,7 @@ void Discovery::add_detached(std::span<const Block> seeds) {
   Buffer<Block>& blocks = layout_.blocks;
   const std::size_t first = blocks.size();
   allotted_ = first + seeds.size();
-  blocks.reserve(std::max<std::size_t>(allotted_, 28));
+  blocks.reserve(std::max<std::size_t>(allotted_, first_blocks));
   std::copy(seeds.begin(), seeds.end(), blocks.begin() + first);
   totals_.resize(ceil_div(seeds.size(), blocks_a_task));
   for_each_stretch(first, allotted_, blocks_a_task,

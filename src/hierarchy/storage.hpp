@@ -70,7 +70,7 @@ struct Storage {
   }
   /// The heap that has the byte at `offset`.
   const Heap& heap_at(Offset offset) const {
-    const Pin* const pin = AddressMap{nullptr, nullptr, 0, pins}.pin_at(offset);
+    const Pin* const pin = pin_at(pins, offset);
     return pin ? pin->heap : heap;
   }
   /// With the earlier heaps that pins keep.

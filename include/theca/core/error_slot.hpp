@@ -4,6 +4,7 @@
 #include <theca/core/mailbox.hpp>
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 
 namespace theca::detail {
@@ -90,24 +91,8 @@ class ErrorSlot {
 /// Has every `sync_host` end with `check`, which throws what users' own kernels have recorded.
 void end_host_syncs_with(void (*check)());
 
-/// Lives as long as a `sync_host`, which may be a part of another.
-class HostSync {
- public:
-  HostSync();
-  HostSync(const HostSync&) = delete;
-  HostSync& operator=(const HostSync&) = delete;
-  ~HostSync();
-
-  /// Runs the check. Only the outermost does, so that all the data has arrived when it throws.
-  void end() const;
-};
-
-/// Calls `sync`, and then throws an error that a user's kernel has recorded.
-template <class F>
-void sync_host_and_check(const F& sync) {
-  const HostSync scope;
-  sync();
-  scope.end();
-}
+/// Calls `sync`, and then throws an error that a user's kernel has recorded. One `sync_host` may be
+/// a part of another. Only the outermost checks, so that all the data has arrived when it throws.
+void sync_host_and_check(const std::function<void()>& sync);
 
 }  // namespace theca::detail
