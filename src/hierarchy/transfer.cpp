@@ -7,6 +7,7 @@
 #include <thread>
 #include <vector>
 
+#include "core/pages.hpp"
 #include "core/threads.hpp"
 #include "hierarchy/environment.hpp"
 #include "hierarchy/sequence.hpp"
@@ -196,6 +197,16 @@ void transfer(Stream& stream, Direction direction, const AddressMap& addresses,
   stream.wait();
   Sequence(stretches).in_parallel(
       [&](std::size_t, Interval offsets) { work(offsets, addresses(offsets.begin)); });
+}
+
+void upload(Stream& stream, std::byte* device, std::size_t bytes, const Work& write) {
+  if (bytes == 0) return;
+  const Interval all{0, bytes};
+  if (works_in_place(stream)) {
+    if (is_short({&all, 1})) return write(all, device);
+    fault_in(device, device + bytes);
+  }
+  transfer(stream, Direction::to_device, {device, device + bytes, bytes}, {&all, 1}, write);
 }
 
 void move_on_device(Stream& stream, std::span<const Segment> segments) {

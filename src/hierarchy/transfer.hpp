@@ -34,6 +34,9 @@ bool is_short(std::span<const Interval> region);
 void transfer_short(Stream& stream, Direction direction, const AddressMap& addresses,
                     std::span<const Interval> region, std::initializer_list<const Work*> passes);
 
+/// Has threads write each stretch of a new array: in place, or on its way through pinned memory.
+void upload(Stream& stream, std::byte* device, std::size_t bytes, const Work& write);
+
 /// Copies within the device, and waits for that.
 void move_on_device(Stream& stream, std::span<const Segment> segments);
 

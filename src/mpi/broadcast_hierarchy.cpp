@@ -95,39 +95,44 @@ ReceivedHierarchy broadcast_hierarchy(const Ranks& ranks, Stream& stream, int ro
   const bool sending = ranks.rank() == root;
   const Schema* schema = nullptr;
   std::uintptr_t faults = 0;
-  ranks.together([&] {
-    schema = &Schema::of(describe);
-    faults = reinterpret_cast<std::uintptr_t>(shared_lookup_recorder().words());
-  });
-  ranks.require_same(call_for(*schema), root);
-
   std::optional<Layout> layout;
-  ranks.together([&] {
-    if (sending && !object) fail("the root's object is null. Pass it the object to broadcast.");
-    if (sending) layout = lay_out(*schema, object);
+  const StepNumbers from_root = ranks.together([&](Notice& notice) {
+    schema = &Schema::of(describe);
+    ranks.name_call(notice, call_for(*schema), root);
+    faults = reinterpret_cast<std::uintptr_t>(shared_lookup_recorder().words());
+    if (!sending) return;
+    if (!object) fail("the root's object is null. Pass it the object to broadcast.");
+    layout = lay_out(*schema, object);
+    notice.numbers = {ceil_div(layout->end, group_bytes), faults};
   });
-  const std::size_t groups = ranks.sum(sending ? ceil_div(layout->end, group_bytes) : 0);
+  const std::size_t groups = from_root[0];
+  const std::uintptr_t root_faults = from_root[1];
   const std::size_t bytes = groups * (group_bytes + sizeof(std::uint64_t));
 
+  std::shared_ptr<MirrorLoan> loan;
+  std::byte* memory = nullptr;
   Buffer<std::uint64_t> is_pointer;
-  const auto storage = std::make_shared<Storage>();
-  ranks.together([&] {
+  const auto prepare = [&](Notice& notice) -> Message {
+    const auto storage = std::make_shared<Storage>();
     storage->root = allocate_aligned(stream, "theca::broadcast", bytes, schema->alignment());
-    if (stream.is_host_accessible()) fault_in(storage->root.get(), storage->root.get() + bytes);
-    if (sending) is_pointer = pointer_bits(*layout, groups);
-  });
-  std::byte* const memory = storage->root.get();
-  const auto address = reinterpret_cast<std::uintptr_t>(memory);
-  const std::uintptr_t shift = address - ranks.sum(sending ? address : 0);
-  const std::uintptr_t root_faults = ranks.sum(sending ? faults : 0);
-  ranks.broadcast(stream, {memory, bytes}, root, [&](Offset first, Offset last, std::byte* to) {
-    fill_message(*layout, is_pointer, memory, {first, last}, to);
-  });
+    memory = storage->root.get();
+    loan = std::make_shared<MirrorLoan>(storage);
+    if (sending) {
+      is_pointer = pointer_bits(*layout, groups);
+      notice.numbers[0] = reinterpret_cast<std::uintptr_t>(memory);
+    } else if (stream.is_host_accessible()) {
+      fault_in(memory, memory + bytes);
+    }
+    return {{{memory, bytes}}, [&](Offset first, Offset last, std::byte* to) {
+              fill_message(*layout, is_pointer, memory, {first, last}, to);
+            }};
+  };
+  const std::uintptr_t root_memory = ranks.broadcast(stream, root, prepare)[0];
 
-  return {{memory, std::make_shared<MirrorLoan>(storage)},
+  return {{memory, std::move(loan)},
           {reinterpret_cast<std::uintptr_t*>(memory),
-           reinterpret_cast<const std::uint64_t*>(memory + groups * group_bytes), groups, shift,
-           root_faults, faults}};
+           reinterpret_cast<const std::uint64_t*>(memory + groups * group_bytes), groups,
+           reinterpret_cast<std::uintptr_t>(memory) - root_memory, root_faults, faults}};
 }
 
 }  // namespace theca::detail

@@ -30,34 +30,24 @@ std::vector<std::span<Byte>> split_by_rank(Byte* array, const Counts& counts, st
 
 }  // namespace
 
-void Ranks::broadcast(Stream& stream, std::span<const std::span<std::byte>> arrays,
-                      int root) const {
-  send_shares(stream, arrays, root, nullptr);
-}
-
-void Ranks::broadcast(Stream& stream, std::span<std::byte> array, int root,
-                      const Fill& fill) const {
-  const bool is_staged = size_ > 1 && !is_direct(stream);
-  if (!is_staged)
-    together([&] {
-      if (rank_ != root) return;
-      transfer(stream, Direction::to_device, {array.data(), nullptr, array.size()},
-               {{{0, array.size()}}},
-               [&](Interval at, std::byte* to) { fill(at.begin, at.end, to); });
-    });
-  send_shares(stream, {&array, 1}, root, is_staged && rank_ == root ? &fill : nullptr);
-}
-
-void Ranks::send_shares(Stream& stream, std::span<const std::span<std::byte>> arrays, int root,
-                        const Fill* fill) const {
-  const bool direct = is_direct(stream);
+StepNumbers Ranks::broadcast(Stream& stream, int root,
+                             const std::function<Message(Notice&)>& prepare) const {
+  const bool direct = size_ == 1 || is_direct(stream);
+  Message message;
   std::optional<Staging> staging;
-  together([&] { direct || size_ == 1 ? stream.wait() : void(staging.emplace(stream)); });
-  if (size_ == 1) return;
+  const StepNumbers numbers = together([&](Notice& notice) {
+    message = prepare(notice);
+    if (direct && message.fill && rank_ == root)
+      upload(stream, message.arrays[0].data(), message.arrays[0].size(),
+             [&](Interval at, std::byte* to) { message.fill(at.begin, at.end, to); });
+    direct ? stream.wait() : void(staging.emplace(stream));
+  });
+  if (size_ == 1) return numbers;
 
+  const bool fills = !direct && message.fill && rank_ == root;
   const std::size_t each = direct ? longest_message : Staging::ring_bytes / 4;
   std::vector<std::span<std::byte>> shares;
-  for (const std::span<std::byte> array : arrays)
+  for (const std::span<std::byte> array : message.arrays)
     for (std::size_t round = 0; round * each < array.size(); ++round)
       shares.push_back(share_of(array, round, each));
 
@@ -81,35 +71,37 @@ void Ranks::send_shares(Stream& stream, std::span<const std::span<std::byte>> ar
     for_each_task_beside(meanwhile, ceil_div(bytes, part), [&](std::size_t task) {
       const std::size_t first = task * part, last = std::min(bytes, first + part);
       const std::size_t start = i * each;
-      (*fill)(start + first, start + last, buffer(i) + first);
+      message.fill(start + first, start + last, buffer(i) + first);
     });
   };
 
-  if (fill)
+  if (fills)
     fill_share(0, [] {});
   else if (rank_ == root)
     start_copy(Direction::to_host, 0);
   for (std::size_t i = 0; i < shares.size(); ++i) {
     if (rank_ != root) send(i);
     finish_copy();
-    if (rank_ == root && !fill) {
+    if (rank_ == root && !fills) {
       start_copy(Direction::to_host, i + 1);
       send(i);
     } else {
       start_copy(Direction::to_device, i);
-      if (fill) fill_share(i + 1, [&] { send(i); });
+      if (fills) fill_share(i + 1, [&] { send(i); });
     }
   }
   finish_copy();
+  return numbers;
 }
 
 void Ranks::exchange(Stream& stream, std::size_t size, const void* sent, const Counts& sent_counts,
-                     void* received, const Counts& received_counts) const {
+                     const std::function<void*()>& room, const Counts& received_counts) const {
   const auto out = split_by_rank(static_cast<const std::byte*>(sent), sent_counts, size);
-  const auto in = split_by_rank(static_cast<std::byte*>(received), received_counts, size);
+  std::vector<std::span<std::byte>> in;
   const bool direct = is_direct(stream);
   std::optional<Staging> staging;
   together([&] {
+    in = split_by_rank(static_cast<std::byte*>(room()), received_counts, size);
     if (!in[rank_].empty())
       stream.copy(Direction::within_device,
                   {in[rank_].data(), out[rank_].data(), in[rank_].size()});

@@ -1,6 +1,8 @@
 #include <theca/core/error.hpp>
 #include <theca/mpi/ranks.hpp>
 
+#include <iterator>
+#include <limits>
 #include <string_view>
 
 #include "hierarchy/environment.hpp"
@@ -91,42 +93,48 @@ bool Ranks::is_direct(const Stream& stream) const {
   return stream.is_host_accessible() ? works_in_place(stream) : duplicate_->gpu_aware != 0;
 }
 
-void Ranks::agree(const std::exception_ptr& error) const {
-  int first = error ? rank_ : size_;
-  MPI_Allreduce(MPI_IN_PLACE, &first, 1, MPI_INT, MPI_MIN, comm());
-  if (first == size_) return;
-  std::string message = first == rank_ ? message_of(error) : "";
-  broadcast(message, first);
-  fail("on rank ", first, ", ", message);
+StepNumbers Ranks::agree(const Notice& notice, const std::exception_ptr& error) const {
+  // The largest hash and the largest complement tell whether all are equal.
+  constexpr std::int64_t unnamed = std::numeric_limits<std::int64_t>::min();
+  const bool named = !notice.call.empty();
+  const auto hash = static_cast<std::int64_t>(std::hash<std::string>()(notice.call) / 2);
+  std::int64_t largest[] = {error ? size_ - rank_ : 0, named ? hash : unnamed,
+                            named ? ~hash : unnamed, static_cast<std::int64_t>(notice.numbers[0]),
+                            static_cast<std::int64_t>(notice.numbers[1])};
+  MPI_Allreduce(MPI_IN_PLACE, largest, std::size(largest), MPI_INT64_T, MPI_MAX, comm());
+  const auto [failed_from_end, hashes, complements, first_number, second_number] = largest;
+
+  if (hashes != unnamed && hashes != ~complements) {
+    const std::string first = text_from(0, notice.call);
+    together([&] {
+      if (named && !first.empty() && notice.call != first)
+        fail("the call is ", notice.call, ", but on rank 0 it is ", first,
+             ". All ranks must make the same call, with the same types.");
+    });
+  }
+  if (failed_from_end == 0)
+    return {static_cast<std::uint64_t>(first_number), static_cast<std::uint64_t>(second_number)};
+  const int failed = size_ - static_cast<int>(failed_from_end);
+  fail("on rank ", failed, ", ", text_from(failed, failed == rank_ ? message_of(error) : ""));
 }
 
-void Ranks::require_same(const std::string& call) const {
-  // The least hash and the least complement tell whether all are equal.
-  const std::uint64_t hash = std::hash<std::string>()(call);
-  std::uint64_t least[] = {hash, ~hash};
-  MPI_Allreduce(MPI_IN_PLACE, least, 2, MPI_UINT64_T, MPI_MIN, comm());
-  if (least[0] == ~least[1]) return;
-  std::string first = call;
-  broadcast(first, 0);
-  together([&] {
-    if (call != first)
-      fail("the call is ", call, ", but on rank 0 it is ", first,
-           ". All ranks must make the same call, with the same types.");
-  });
+std::string Ranks::text_from(int root, std::string text) const {
+  std::uint64_t size = text.size();
+  MPI_Bcast(&size, 1, MPI_UINT64_T, root, comm());
+  text.resize(size);
+  broadcast(text, root);
+  return text;
 }
 
-void Ranks::require_same(const std::string& call, int root) const {
-  require_same(call + " from rank " + std::to_string(root));
+void Ranks::name_call(Notice& notice, const std::string& call, int root) const {
+  notice.call = call + " from rank " + std::to_string(root);
   if (root < 0 || root >= size_)
     fail("the root is ", root, ", but there are ", size_, " ranks. Give one from 0 to ", size_ - 1,
          '.');
 }
 
 void Ranks::broadcast(std::string& bytes, int root) const {
-  int size = static_cast<int>(bytes.size());
-  MPI_Bcast(&size, 1, MPI_INT, root, comm());
-  bytes.resize(size);
-  MPI_Bcast(bytes.data(), size, MPI_BYTE, root, comm());
+  MPI_Bcast(bytes.data(), static_cast<int>(bytes.size()), MPI_BYTE, root, comm());
 }
 
 std::uint64_t Ranks::sum(std::uint64_t mine) const {

@@ -5,16 +5,6 @@
 
 namespace theca::detail {
 
-void upload(Stream& stream, std::byte* device, std::size_t bytes, const Work& write) {
-  if (bytes == 0) return;
-  const Interval all{0, bytes};
-  if (works_in_place(stream)) {
-    if (is_short({&all, 1})) return write(all, device);
-    fault_in(device, device + bytes);
-  }
-  transfer(stream, Direction::to_device, {device, device + bytes, bytes}, {&all, 1}, write);
-}
-
 void upload(Stream& stream, std::byte* device, std::size_t bytes, const void* from) {
   upload(stream, device, bytes, [from](Interval part, std::byte* to) {
     std::memcpy(to, static_cast<const std::byte*>(from) + part.begin, part.size());

@@ -11,8 +11,6 @@
 
 namespace theca::detail {
 
-/// Has threads write each stretch of the array: in place, or on its way through pinned memory.
-void upload(Stream& stream, std::byte* device, std::size_t bytes, const Work& write);
 void upload(Stream& stream, std::byte* device, std::size_t bytes, const void* from);
 
 template <class T>

@@ -78,6 +78,9 @@ TEST(Broadcast, RanksThatDisagreeAreTold) {
       {"Ragged<float", "Ragged<int"}));
   EXPECT_TRUE(
       fails_with([&] { broadcast(MPI_COMM_WORLD, odd, ints); }, {"from rank 1", "from rank 0"}));
+  // Rank 1 also has no object to send, but only because it takes itself for the root.
+  EXPECT_TRUE(fails_with([&] { void(broadcast(MPI_COMM_WORLD, odd, odd ? nullptr : &pair)); },
+                         {"from rank 1", "from rank 0"}));
 }
 
 TEST(Broadcast, Raggeds) {

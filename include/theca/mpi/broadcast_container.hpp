@@ -53,36 +53,39 @@ Container received_copy(const typename Container::execution_space& exec, const R
         [&](auto& array, ArrayRole) { sizes += text(' ', sizeof *array.data()); });
     return text("a broadcast of ", type_name(typeid(Container)), " (element sizes", sizes, ')');
   }();
-  ranks.require_same(call, root);
 
-  ranks.together([&] {
-    if (sending) contents = Internals::read(container);
-  });
   std::vector<std::size_t> sizes;
-  contents.for_each_array([&](auto& array, ArrayRole) { sizes.push_back(array.size()); });
   std::string header;
-  for_each_header_field(contents, sizes, [&](const auto& field) {
-    header.append(reinterpret_cast<const char*>(&field), sizeof field);
+  const StepNumbers from_root = ranks.together([&](Notice& notice) {
+    ranks.name_call(notice, call, root);
+    if (sending) contents = Internals::read(container);
+    contents.for_each_array([&](auto& array, ArrayRole) { sizes.push_back(array.size()); });
+    if (!sending) return;
+    for_each_header_field(contents, sizes, [&](const auto& field) {
+      header.append(reinterpret_cast<const char*>(&field), sizeof field);
+    });
+    header += container.label();
+    notice.numbers[0] = header.size();
   });
-  header += container.label();
+  header.resize(from_root[0]);
   ranks.broadcast(header, root);
   const char* next = header.data();
   for_each_header_field(contents, sizes, [&](auto& field) {
     std::memcpy(&field, std::exchange(next, next + sizeof field), sizeof field);
   });
 
-  std::vector<std::span<std::byte>> arrays;
-  ranks.together([&] {
+  ranks.broadcast(*open_stream(exec), root, [&](Notice&) {
+    Message message;
     contents.for_each_array([&](auto& array, ArrayRole) {
       using Element = std::remove_pointer_t<decltype(array.data())>;
       if (!sending)
         array = take_array<Element, typename Container::device_type>(
-            exec, "theca::broadcast", sizes[arrays.size()], Use::anywhere);
-      arrays.emplace_back(reinterpret_cast<std::byte*>(array.data()),
-                          array.size() * sizeof *array.data());
+            exec, "theca::broadcast", sizes[message.arrays.size()], Use::anywhere);
+      message.arrays.emplace_back(reinterpret_cast<std::byte*>(array.data()),
+                                  array.size() * sizeof *array.data());
     });
+    return message;
   });
-  ranks.broadcast(*open_stream(exec), arrays, root);
   return sending ? container : Container(next, contents);
 }
 

@@ -91,8 +91,7 @@ class DistributedDict {
   template <class Keys>
   Route route_for(const char* call, const detail::Builder<execution_space>& builder,
                   const Keys& keys) const {
-    ranks_.require_same(detail::call_name<K, V>(call));
-    return {builder, ranks_, local_.label(), keys};
+    return {builder, ranks_, detail::call_name<K, V>(call), local_.label(), keys};
   }
 
   detail::Ranks ranks_;
@@ -109,9 +108,7 @@ auto build_distributed(const char* call, const Exec& exec, MPI_Comm comm, const 
   using K = InputElement<Keys>;
   const ToolsRegion region("theca::distributed_build");
   const Ranks ranks(comm);
-  ranks.require_same(call_name<K, V>(call));
-  ranks.together([&] { check_lengths(label, keys.size(), values.size(), "values or rows"); });
-  const Route<Exec, K> route({exec}, ranks, label, keys);
+  const Route<Exec, K> route({exec}, ranks, call_name<K, V>(call), label, keys);
   const auto delivered = route.deliver(values);
   DictOn<K, V, Exec> local;
   ranks.together([&] { local = build(route.keys(), delivered); });

@@ -4,6 +4,7 @@
 #include <theca/core/error.hpp>
 #include <theca/core/input.hpp>
 #include <theca/core/kokkos.hpp>
+#include <theca/dict/limits.hpp>
 #include <theca/hierarchy/stream.hpp>
 #include <theca/mpi/ranks.hpp>
 #include <theca/mpi/route_steps.hpp>
@@ -25,12 +26,14 @@ class Route {
   using Array = ArrayOn<T, Exec>;
 
  public:
+  /// It is the first step of a `call`.
   template <InputArray Keys>
-  Route(const Builder<Exec>& builder, const Ranks& ranks, const std::string& label,
-        const Keys& keys)
-      : builder_(builder), ranks_(ranks) {
+  Route(const Builder<Exec>& builder, const Ranks& ranks, const std::string& call,
+        const std::string& label, const Keys& keys)
+      : builder_(builder), ranks_(ranks), label_(label) {
     Array<K> sorted;
-    ranks_.together([&] {
+    ranks_.together([&](Notice& notice) {
+      notice.call = call;
       if (keys.size() > UINT32_MAX)
         fail("\"", label, "\" was given ", keys.size(), " keys in one call, which is over the ",
              "limit of 2^32 - 1 for a rank. Use more ranks or more calls.");
@@ -49,14 +52,19 @@ class Route {
   template <InputArray Values>
   auto deliver(const Values& values) const {
     Array<InputElement<Values>> sorted;
-    ranks_.together(
-        [&] { sorted = permuted(builder_, input_of(builder_, values).data, span_of(order_)); });
+    ranks_.together([&] {
+      check_lengths(label_, order_.size(), values.size(), "values");
+      sorted = permuted(builder_, input_of(builder_, values).data, span_of(order_));
+    });
     return exchange(sorted.data(), sent_, received_);
   }
   template <class V>
   RaggedOn<V, Exec> deliver(const RaggedOn<V, Exec>& rows) const {
     RaggedOn<V, Exec> sorted;
-    ranks_.together([&] { sorted = permuted(builder_, rows, span_of(order_)); });
+    ranks_.together([&] {
+      check_lengths(label_, order_.size(), rows.size(), "rows");
+      sorted = permuted(builder_, rows, span_of(order_));
+    });
     return exchange(sorted, sent_, received_);
   }
 
@@ -80,8 +88,7 @@ class Route {
   Result in_key_order(const Sorted& sorted) const {
     Result result;
     ranks_.together([&] {
-      const Array<std::uint32_t> places = inverse(builder_, span_of(order_));
-      result = permuted(builder_, sorted, span_of(places));
+      result = restored(builder_, sorted, span_of(order_));
       fence(builder_.exec, "theca::route");
     });
     return result;
@@ -90,11 +97,12 @@ class Route {
   template <class T>
   Array<T> exchange(const T* values, const Counts& sent, const Counts& received) const {
     Array<T> arrived;
-    ranks_.together([&] {
+    const auto allocate = [&] {
       arrived =
           builder_.template array<T>("theca::route", std::reduce(received.begin(), received.end()));
-    });
-    ranks_.exchange(*open_stream(builder_.exec), sizeof(T), values, sent, arrived.data(), received);
+      return arrived.data();
+    };
+    ranks_.exchange(*open_stream(builder_.exec), sizeof(T), values, sent, allocate, received);
     return arrived;
   }
 
@@ -108,10 +116,13 @@ class Route {
     ranks_.together([&] {
       lengths = lengths_of(builder_, contents.last_level());
       values_sent = value_counts(builder_, contents.last_level(), sent);
-      offsets = ragged.offsets(std::reduce(received.begin(), received.end()));
     });
+    const auto allocate = [&] {
+      offsets = ragged.offsets(std::reduce(received.begin(), received.end()));
+      return offsets.data() + 1;
+    };
     ranks_.exchange(*open_stream(builder_.exec), sizeof(std::size_t), lengths.data(), sent,
-                    offsets.data() + 1, received);
+                    allocate, received);
     ranks_.together([&] { ragged.scan_in_place(offsets); });
     const Counts values_received = ranks_.swap_counts(values_sent);
     return ragged.finish(offsets, exchange(contents.values.data(), values_sent, values_received));
@@ -119,6 +130,7 @@ class Route {
 
   Builder<Exec> builder_;
   Ranks ranks_;
+  std::string label_;
   Array<std::uint32_t> order_;  // the positions of this rank's keys, by owner
   Counts sent_, received_;
   Array<K> keys_;

@@ -8,6 +8,7 @@
 #include <theca/core/kokkos.hpp>
 #include <theca/core/radix_sort.hpp>
 #include <theca/core/span.hpp>
+#include <theca/dict/build/records.hpp>
 #include <theca/dict/gather_rows.hpp>
 #include <theca/mpi/owner.hpp>
 #include <theca/mpi/ranks.hpp>
@@ -76,17 +77,6 @@ ArrayOn<std::uint32_t, Exec> order_by_owner(const Builder<Exec>& builder, Span<c
   return order[sorted.values == order[0].data() ? 0 : 1];
 }
 
-template <class Exec>
-ArrayOn<std::uint32_t, Exec> inverse(const Builder<Exec>& builder,
-                                     Span<const std::uint32_t> order) {
-  auto places = builder.template array<std::uint32_t>("theca::route", order.size());
-  std::uint32_t* const out = places.data();
-  builder.for_each(
-      "theca::route::inverse", order.size(),
-      KOKKOS_LAMBDA(std::size_t i) { out[order[i]] = static_cast<std::uint32_t>(i); });
-  return places;
-}
-
 /// Element i is `values[from[i]]`.
 template <class Exec, class T>
 ArrayOn<T, Exec> permuted(const Builder<Exec>& builder, const T* values,
@@ -105,6 +95,32 @@ RaggedOn<V, Exec> permuted(const Builder<Exec>& builder, const RaggedOn<V, Exec>
       builder, rows.label(), from.size(), KOKKOS_LAMBDA(std::size_t i) {
         return Span<const V>(values + offsets[from[i]], offsets[from[i] + 1] - offsets[from[i]]);
       });
+}
+
+/// Element `to[i]` is `value_of(i)`.
+template <class T, class Exec, class F>
+ArrayOn<T, Exec> scattered(const Builder<Exec>& builder, Span<const std::uint32_t> to,
+                           const F& value_of) {
+  auto values = builder.template array<T>("theca::route", to.size());
+  T* const out = values.data();
+  builder.for_each(
+      "theca::route::restore", to.size(),
+      KOKKOS_LAMBDA(std::size_t i) { out[to[i]] = value_of(i); });
+  return values;
+}
+
+/// Undoes `permuted`.
+template <class Exec, class T>
+ArrayOn<T, Exec> restored(const Builder<Exec>& builder, const T* values,
+                          Span<const std::uint32_t> order) {
+  return scattered<T>(builder, order, ValuesAt<T>{values});
+}
+
+template <class Exec, class V>
+RaggedOn<V, Exec> restored(const Builder<Exec>& builder, const RaggedOn<V, Exec>& rows,
+                           Span<const std::uint32_t> order) {
+  const auto places = scattered<std::uint32_t>(builder, order, Positions<std::uint32_t>());
+  return permuted(builder, rows, {places.data(), places.size()});
 }
 
 template <class Exec>
