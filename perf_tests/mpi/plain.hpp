@@ -2,6 +2,7 @@
 // Messages between Views with bare MPI, by way of the host.
 
 #include <numeric>
+#include <utility>
 #include <vector>
 
 #include "hierarchy/baselines.hpp"
@@ -98,6 +99,62 @@ inline Words in_order(const Words& words, const Kokkos::View<std::size_t*>& plac
   Kokkos::parallel_for(
       "perf::order", words.size(), KOKKOS_LAMBDA(std::size_t i) { ordered(places(i)) = words(i); });
   return ordered;
+}
+
+/// Rows of words, one after another.
+struct Rows {
+  KOKKOS_FUNCTION Span<const std::uint64_t> operator[](std::size_t i) const {
+    return {values.data() + offsets(i), offsets(i + 1) - offsets(i)};
+  }
+  Kokkos::View<const std::size_t*> offsets;
+  Words values;
+};
+
+/// The offsets of rows of these lengths, and their sum.
+template <class LengthOf>
+std::pair<Kokkos::View<std::size_t*>, std::size_t> scan(std::size_t rows, const LengthOf& length) {
+  const auto offsets = uninitialized<std::size_t>(rows + 1);
+  std::size_t total = 0;
+  Kokkos::parallel_scan(
+      "perf::offsets", rows + 1,
+      KOKKOS_LAMBDA(std::size_t i, std::size_t & sum, bool last) {
+        if (last) offsets(i) = sum;
+        if (i < rows) sum += length(i);
+      },
+      total);
+  return {offsets, total};
+}
+
+/// Row i is `rows[from(i)]`. A thread copies each.
+inline Rows gather(const Rows& rows, const Kokkos::View<std::size_t*>& from) {
+  const auto scanned = scan(
+      from.size(), KOKKOS_LAMBDA(std::size_t i) { return rows[from(i)].size(); });
+  const auto offsets = scanned.first;
+  const Words values = uninitialized<std::uint64_t>(scanned.second);
+  Kokkos::parallel_for(
+      "perf::gather", from.size(), KOKKOS_LAMBDA(std::size_t i) {
+        std::size_t next = offsets(i);
+        for (const std::uint64_t value : rows[from(i)]) values(next++) = value;
+      });
+  return {offsets, values};
+}
+
+/// Sends `counts[r]` rows to each rank r: their lengths, and then their values.
+inline Rows exchange_rows(const Rows& rows, std::vector<int> counts) {
+  const Words lengths = uninitialized<std::uint64_t>(rows.offsets.size() - 1);
+  Kokkos::parallel_for(
+      "perf::lengths", lengths.size(),
+      KOKKOS_LAMBDA(std::size_t i) { lengths(i) = rows[i].size(); });
+  std::vector<int> value_counts;
+  std::size_t row = 0, end = 0;
+  for (const int count : counts) {
+    const std::size_t start = end;
+    Kokkos::deep_copy(end, Kokkos::subview(rows.offsets, row += count));
+    value_counts.push_back(static_cast<int>(end - start));
+  }
+  const Words got = exchange(lengths, counts);
+  const auto length_of = KOKKOS_LAMBDA(std::size_t i) { return got(i); };
+  return {scan(got.size(), length_of).first, exchange(rows.values, value_counts)};
 }
 
 }  // namespace theca::perf::plain

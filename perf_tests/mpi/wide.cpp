@@ -106,8 +106,67 @@ void contains(Comparison& comparison, std::size_t count) {
   require_everywhere(comparison, wrong == 0, "the answers");
 }
 
+void require_equal(Comparison& comparison, const Ragged<std::uint64_t>& own,
+                   const plain::Rows& by_hand) {
+  const auto rows = own.view_device();
+  std::size_t wrong = 0;
+  Kokkos::parallel_reduce(
+      "perf::check", rows.size(),
+      KOKKOS_LAMBDA(std::size_t i, std::size_t & sum) {
+        sum += rows[i].size() != by_hand[i].size() ||
+               (!rows[i].empty() && rows[i].back() != by_hand[i].back());
+      },
+      wrong);
+  require_everywhere(comparison, wrong == 0, "the rows");
+}
+
+/// The size counts the values found: half of the keys have a row, of about four.
+void find(Comparison& comparison, std::size_t count) {
+  const Words keys = keys_for(count / 2), held = keys_for(count / 4);
+  const auto dict = group_by_key(MPI_COMM_WORLD, "rows", held, held);
+  Ragged<std::uint64_t> own;
+  plain::Rows by_hand;
+  comparison.race(
+      [&] { own = dict.find(keys); },
+      [&] {
+        plain::Routes routes = plain::route(keys);
+        auto found = theca::find(
+            dict.local(), plain::exchange(plain::in_order(keys, routes.places), routes.counts));
+        by_hand = plain::gather(
+            plain::exchange_rows({found.offsets(), found.modify_values()}, routes.counts),
+            routes.places);
+      });
+  require_equal(comparison, own, by_hand);
+}
+
+Dict<std::uint64_t, std::uint64_t> plain_dict(const Words& keys, const plain::Rows& rows) {
+  plain::Routes routes = plain::route(keys);
+  const auto places = routes.places, from = uninitialized<std::size_t>(keys.size());
+  Kokkos::parallel_for(
+      "perf::invert", keys.size(), KOKKOS_LAMBDA(std::size_t i) { from(places(i)) = i; });
+  const plain::Rows got = plain::exchange_rows(plain::gather(rows, from), routes.counts);
+  return make_dict("rows", plain::exchange(plain::in_order(keys, places), routes.counts),
+                   adopt_ragged("rows", got.offsets, got.values), keep_first);
+}
+
+/// The size counts the values, in rows of 1 to 23.
+void dict(Comparison& comparison, std::size_t count) {
+  const Words keys = keys_for(count / 12);
+  auto rows = make_ragged<std::uint64_t>(
+      "rows", keys.size(), KOKKOS_LAMBDA(std::size_t i) { return length_of(i); },
+      KOKKOS_LAMBDA(std::size_t i, std::size_t j) { return i + j; });
+  Dict<std::uint64_t, std::uint64_t> own, by_hand;
+  comparison.race([&] { own = make_dict(MPI_COMM_WORLD, "rows", keys, rows, keep_first).local(); },
+                  [&] {
+                    by_hand = plain_dict(keys, {rows.offsets(), rows.modify_values()});
+                  });
+  auto expected = theca::find(by_hand, keys);
+  require_equal(comparison, theca::find(own, keys), {expected.offsets(), expected.modify_values()});
+}
+
 const bool registered = add_sweep("mpi/broadcast/vectors", broadcast_vectors) &&
                         add_sweep("mpi/broadcast/ragged", broadcast_ragged) &&
-                        add_sweep("mpi/group_by_key", group) && add_sweep("mpi/contains", contains);
+                        add_sweep("mpi/group_by_key", group) && add_sweep("mpi/make_dict", dict) &&
+                        add_sweep("mpi/contains", contains) && add_sweep("mpi/find", find);
 
 }  // namespace theca::perf::wide
