@@ -1,7 +1,10 @@
 #include "hierarchy/address_index.hpp"
 
+#include <theca/core/bisect.hpp>
+
 #include <algorithm>
 #include <atomic>
+#include <functional>
 #include <limits>
 #include <utility>
 #include <vector>
@@ -94,11 +97,31 @@ AddressIndex::AddressIndex(const Layout& layout, Index first) {
     merge_runs(entries_.begin() + (bucket == 0 ? 0 : bucket_ends[bucket - 1]),
                entries_.begin() + bucket_ends[bucket]);
   });
-  list_in_directory();
+  build_levels();
 }
 
-void AddressIndex::list_in_directory() {
-  directory_.update(entries_.size(), [this](std::size_t i) { return entries_[i].address; });
+void AddressIndex::build_levels() {
+  for (std::size_t step = fan_out; step < entries_.size(); step *= fan_out) {
+    std::vector<std::uintptr_t>& level = levels_.emplace_back(ceil_div(entries_.size(), step));
+    for (std::size_t i = 0; i < level.size(); ++i) level[i] = entries_[i * step].address;
+  }
+}
+
+const AddressIndex::Entry* AddressIndex::last_up_to(std::uintptr_t address) const {
+  std::size_t found = 0;
+  const auto descend = [&](const auto& level, const auto& address_of) {
+    const std::size_t first = found * fan_out, last = std::min(first + fan_out, level.size());
+    if (first == last) return;
+    // So a node takes one wait for memory.
+    for (std::size_t at = 0; at <= (last - first) * sizeof level[0]; at += 64)
+      prefetch(&level[first], at);
+    found =
+        bisect(first + 1, last, [&](std::size_t i) { return address_of(level[i]) <= address; }) - 1;
+  };
+  for (auto level = levels_.rbegin(); level != levels_.rend(); ++level)
+    descend(*level, std::identity());
+  descend(entries_, [](const Entry& entry) { return entry.address; });
+  return entries_.begin() + found;
 }
 
 bool AddressIndex::has_overlap(const Layout& layout) const {
@@ -126,7 +149,7 @@ AddressIndex AddressIndex::merged(const Layout& layout, const AddressIndex& a,
     return layout.blocks[entry.block].kind != Kind::owner;
   });
   entries.resize(end - entries.begin());
-  both.list_in_directory();
+  both.build_levels();
   return both;
 }
 

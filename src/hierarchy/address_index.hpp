@@ -2,10 +2,10 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <vector>
 
 #include "hierarchy/block.hpp"
 #include "hierarchy/buffer.hpp"
-#include "hierarchy/directory.hpp"
 #include "hierarchy/interval.hpp"
 
 namespace theca::detail {
@@ -34,18 +34,20 @@ class AddressIndex {
   /// Calls `f(block)` for all that overlap `addresses`, and at most one more.
   template <class F>
   void for_each_near(Interval addresses, const F& f) const {
-    const Entry* at = entries_.begin() +
-                      directory_.count_up_to(addresses.begin, entries_.size(),
-                                             [this](std::size_t i) { return entries_[i].address; });
-    if (at != entries_.begin()) --at;
+    const Entry* at = last_up_to(addresses.begin);
     for (; at != entries_.end() && at->address < addresses.end; ++at) f(at->block);
   }
 
  private:
-  void list_in_directory();
+  static constexpr std::size_t fan_out = 32;
+
+  /// The last entry that starts at or before `address`, or else the first.
+  const Entry* last_up_to(std::uintptr_t address) const;
+  void build_levels();
 
   Buffer<Entry> entries_;
-  Directory directory_;
+  /// A search tree: each level has every 32nd address of the one before, the first of the entries.
+  std::vector<std::vector<std::uintptr_t>> levels_;
 };
 
 }  // namespace theca::detail

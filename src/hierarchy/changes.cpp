@@ -78,11 +78,15 @@ bool is_intact(const Layout& layout) {
 }
 
 Reach check_ancestors(const Layout& layout, const IntervalSet& parts) {
+  if (parts.end_offset() <= layout.heap_begin) return {};
   std::vector<Index> marked;
-  for (const Interval part : parts)
+  const std::vector<Interval> region = parts.list();
+  for (const Interval part : region) {
+    layout.prefetch_after(part, region);
     layout.for_each_piece(part, [&](const Piece& piece) {
       if (piece.block != 0) marked.push_back(piece.block);
     });
+  }
   const std::vector<Holding> upwards = list_ancestors(layout, std::move(marked));
 
   Reach stale;

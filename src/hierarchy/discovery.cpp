@@ -48,6 +48,7 @@ void Discovery::add_detached(std::span<const Block> seeds) {
     });
     unread_parents_ = layout_.parent_of(static_cast<Index>(last - 1), unread_parents_);
     settle(last);
+    layout_.slots_end = layout_.extent(unread_parents_).end;
   }
 }
 

@@ -30,7 +30,10 @@ void Engine::download(Stream& stream, std::span<const Interval> region, Read rea
   const Image image = image_for(stream);
   const AddressMap addresses = storage_->addresses(layout_);
   const Work check = [&](Interval at, const std::byte* bytes) { image.check_shape(at, bytes); };
-  const Work work = [&](Interval at, const std::byte* bytes) { (image.*read)(at, bytes); };
+  const Work work = [&](Interval at, const std::byte* bytes) {
+    layout_.prefetch_after(at, region);
+    (image.*read)(at, bytes);
+  };
   if (is_short(region))
     return transfer_short(stream, Direction::to_host, addresses, region, {&check, &work});
   if (works_in_place(stream))

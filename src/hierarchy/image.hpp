@@ -17,7 +17,7 @@ class Image {
   Image(const Layout& layout, AddressMap addresses, bool tagged)
       : layout_(layout), addresses_(addresses), tagged_(tagged) {}
 
-  Offset mean_array_bytes() const { return layout_.end / layout_.blocks.size(); }
+  const Layout& layout() const { return layout_; }
 
   void pack(Interval offsets, std::byte* bytes) const;
   /// Writes the values that differ to the host, and nothing else.

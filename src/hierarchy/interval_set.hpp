@@ -34,6 +34,8 @@ class IntervalSet {
   bool empty() const { return last_.empty(); }
   Iterator begin() const { return {this, 0, 0}; }
   Iterator end() const { return {this, earlier_.size(), last_.size()}; }
+  /// Where the last interval ends, or 0.
+  Offset end_offset() const { return empty() ? 0 : last_.back().end; }
   std::vector<Interval> list() const;
 
   /// Keeps its memory for the next intervals.

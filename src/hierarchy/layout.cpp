@@ -44,14 +44,25 @@ Site Layout::site_of(Index block) const {
   return {parent, child / slots * type.size, &type.slots[child % slots], edge};
 }
 
-Interval Layout::with_slots(Interval offsets) const {
-  if (offsets.size() < 1024) return offsets;  // looking is as quick as asking
+Interval Layout::trim_to_slots(Interval offsets) const {
   const Index first = block_at(offsets.begin), last = block_at(offsets.end - 1);
   if (!type_of(blocks[last]).slots.empty()) return offsets;
   const Index no_more = blocks[last].first_child;
   const Index childless =
       bisect(first, last, [&](Index i) { return blocks[i].first_child < no_more; });
   return {offsets.begin, std::max<Offset>(offsets.begin, blocks[childless].offset)};
+}
+
+void Layout::prefetch_ahead(Interval now, std::span<const Interval> region) const {
+  constexpr std::size_t lead = 4;
+  const std::size_t at = bisect(std::size_t{0}, region.size(),
+                                [&](std::size_t i) { return region[i].begin < now.begin; });
+  if (by_offset.empty() || at + 3 * lead >= region.size()) return;
+  by_offset.prefetch_entry(region[at + 3 * lead].begin);
+  by_offset.prefetch_blocks(blocks, region[at + 2 * lead].begin);
+  const Offset soon = region[at + lead].begin;
+  const Block& block = blocks[block_at(soon)];
+  prefetch(block.host, soon - block.offset);
 }
 
 const Block* Layout::owner_at_host(std::uintptr_t address) const {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -36,6 +37,7 @@ struct Layout {
   Buffer<Block> blocks;
   Offset heap_begin = 0;  // the root is stored apart from what follows
   Offset end = 0;
+  Offset slots_end = 0;  // no element from here on has a slot
   Offset dead_bytes = 0;
   std::size_t dead_blocks = 0;
   /// For each block, how many aliases and links lead into it. Empty until any does, or
@@ -92,7 +94,15 @@ struct Layout {
   /// The slot that leads to a block other than the root.
   Site site_of(Index block) const;
   /// The start of `offsets`, as far as any element there may have a slot.
-  Interval with_slots(Interval offsets) const;
+  Interval with_slots(Interval offsets) const {
+    offsets.end = std::max(offsets.begin, std::min(offsets.end, slots_end));
+    return offsets.size() < 1024 ? offsets : trim_to_slots(offsets);  // or looking is as quick
+  }
+  /// For a pass over a scattered `region` that has come to `now`. Finding the elements at an offset
+  /// takes three cache misses in a row, so each starts some intervals earlier than the next.
+  void prefetch_after(Interval now, std::span<const Interval> region) const {
+    if (region.size() > 64) prefetch_ahead(now, region);
+  }
 
   /// Must precede look-ups by host address from several threads.
   void build_index() const;
@@ -123,6 +133,7 @@ struct Layout {
   template <Reads reads = Reads::nothing, class F>
   void for_each_piece(const Interval offsets, const F f) const {
     constexpr std::ptrdiff_t lookahead = 8;
+    if (offsets.empty()) return;
     const Block *const first = blocks.begin(), *const last = blocks.end();
     const Block* const last_to_look_ahead =
         offsets.size() < 512 ? first : last - std::min(lookahead, last - first);
@@ -145,6 +156,8 @@ struct Layout {
   }
 
  private:
+  Interval trim_to_slots(Interval offsets) const;
+  void prefetch_ahead(Interval now, std::span<const Interval> region) const;
   template <class F>
   [[gnu::noinline, gnu::flatten]] void visit_cut(Index owner, Interval offsets, const F f) const {
     const Offset start = blocks[owner].offset;

@@ -17,7 +17,6 @@ class OffsetTable {
   bool empty() const { return starts_.size() == 0; }
 
   void build(const Buffer<Block>& blocks, Offset end) {
-    constexpr Offset blocks_an_entry = 4;
     shift_ = std::bit_width(blocks_an_entry * end / blocks.size() / 2);
     Buffer<Index> starts;
     starts.resize(((end - 1) >> shift_) + 1);
@@ -34,12 +33,25 @@ class OffsetTable {
   /// The last block that starts at or before `offset`. Blocks may have been added since `build`.
   Index block_at(const Buffer<Block>& blocks, Offset offset) const {
     const std::size_t entry = offset >> shift_;
-    const Index first = empty() ? 0 : starts_[std::min(entry, starts_.size() - 1)];
+    const Index first = empty() ? 0 : start_at(offset);
     const Index last = entry + 1 < starts_.size() ? starts_[entry + 1] + 1 : blocks.size();
     return bisect(first + 1, last, [&](Index i) { return blocks[i].offset <= offset; }) - 1;
   }
 
+  /// The two steps of `block_at`, in a table that has been built.
+  [[gnu::always_inline]] void prefetch_entry(Offset offset) const { prefetch(&start_at(offset)); }
+  [[gnu::always_inline]] void prefetch_blocks(const Buffer<Block>& blocks, Offset offset) const {
+    for (std::size_t i = 0; i <= 2 * blocks_an_entry; i += 2)
+      prefetch(&blocks[start_at(offset)], i * sizeof(Block));
+  }
+
  private:
+  static constexpr std::size_t blocks_an_entry = 4;
+
+  const Index& start_at(Offset offset) const {
+    return starts_[std::min<std::size_t>(offset >> shift_, starts_.size() - 1)];
+  }
+
   Buffer<Index> starts_;
   int shift_ = 0;
 };

@@ -15,8 +15,12 @@ void upload_image(Stream& stream, const Image& image, const AddressMap& to,
                   std::span<const Interval> region) {
   transfer(
       stream, Direction::to_device, to, region,
-      [&](Interval offsets, std::byte* bytes) { image.pack(offsets, bytes); },
-      image.mean_array_bytes() >= 16384 ? Arrays::long_ones : Arrays::short_ones);
+      [&](Interval offsets, std::byte* bytes) {
+        image.layout().prefetch_after(offsets, region);
+        image.pack(offsets, bytes);
+      },
+      image.layout().end / image.layout().blocks.size() >= 16384 ? Arrays::long_ones
+                                                                 : Arrays::short_ones);
 }
 
 }  // namespace
@@ -101,7 +105,7 @@ bool Engine::mark_resized_holders(const IntervalSet& parts) {
     });
   };
   for (const Interval part : parts)
-    layout_.for_each_piece(part, [&](const Piece& piece) {
+    layout_.for_each_piece(layout_.with_slots(part), [&](const Piece& piece) {
       if (piece.is_whole || !piece.type->has_lengths) return;
       check_element(piece, piece.bytes.begin);
       check_element(piece, piece.bytes.end - 1);

@@ -103,7 +103,10 @@ Reach walk(const Layout& layout, const IntervalSet& roots, Source source,
     const Sequence sequence(wave);
     found.assign(sequence.tasks(), {});
     sequence.in_parallel([&](std::size_t task, Interval offsets) {
-      step(layout, layout.with_slots(offsets), source, reach.region, found[task]);
+      const Interval holders = layout.with_slots(offsets);
+      if (holders.empty()) return;
+      layout.prefetch_after(offsets, wave);
+      step(layout, holders, source, reach.region, found[task]);
     });
     for (const Found& some : found) {
       for (const Interval interval : some.children) enter(interval);
