@@ -23,6 +23,19 @@ struct Windows {
   std::uint32_t* first_leaf;  // counted from 1
 };
 
+/// What is left over a leaf's records once it is sorted: each group's code, and behind all of them
+/// where each starts within the leaf.
+template <class Word>
+struct LeafGroups {
+  using Start [[gnu::may_alias]] = std::uint16_t;
+
+  KOKKOS_FUNCTION LeafGroups(Record<Word>* records, unsigned count)
+      : codes(reinterpret_cast<Word*>(records)), starts(reinterpret_cast<Start*>(codes + count)) {}
+
+  Word* codes;
+  Start* starts;
+};
+
 template <class Word>
 struct Leaves {
   Leaf* list;
@@ -43,8 +56,8 @@ using LeafOrderOn =
     std::conditional_t<host_accessible<Exec>, LeafOrderByThread<LeafTeam<Exec>, Word>,
                        LeafOrder<LeafTeam<Exec>, Word>>;
 
-/// Hands a leaf's payloads to `sink(position, payload)` in stable order of code. Over the leaf's
-/// first records, it writes each group's code and its start within the leaf.
+/// Hands a leaf's payloads to `sink(position, payload)` in stable order of code, and leaves its
+/// LeafGroups.
 template <ExecutionSpace Exec, class Word, class Sink>
 struct SortLeaf {
   using Team = LeafTeam<Exec>;
@@ -55,16 +68,18 @@ struct SortLeaf {
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const Team& team, Scratch& scratch) const {
     const Leaf leaf = leaves.list[team.index];
     Record<Word>* const records = leaves.records_of(leaf);
+    const LeafGroups<Word> found(records, leaf.range.count);
     unsigned groups = 1;
     if (leaf.range.count > 1) {
       LeafOrderOn<Exec, Word> order(team, scratch, leaf, records);
       groups = order.visit([&](unsigned i, Word payload) { sink(leaf.range.first + i, payload); },
                            [&](unsigned group, Word code, unsigned i) {
-                             records[group] = {code, i};
+                             found.codes[group] = code;
+                             found.starts[group] = static_cast<std::uint16_t>(i);
                            });
     } else if (team.rank == 0) {
       sink(leaf.range.first, records->payload);
-      records->payload = 0;
+      *found.starts = 0;
     }
     if (team.rank == 0) link(team.index, leaf.range.first / tile_size, groups);
   }
@@ -96,9 +111,10 @@ struct GatherGroups {
       if (other.range.first < first) base += other.groups;
       link = other.next_in_window;
     }
-    const Record<Word>* const found = leaves.records_of(leaf);
+    const LeafGroups<Word> found(leaves.records_of(leaf), leaf.range.count);
     for (unsigned group = team.rank; group < leaf.groups; group += Team::size) {
-      const auto [code, start] = found[group];
+      const Word code = found.codes[group];
+      const unsigned start = found.starts[group];
       codes[base + group] = resize_code<std::uint64_t>(code);
       offsets[base + group] = first + start;
     }
