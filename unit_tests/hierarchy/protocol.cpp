@@ -214,6 +214,32 @@ TEST(Protocol, ScatteredMarksGoInAFewTransfers) {
   EXPECT_EQ(device_sum(mirror.view_device()), 10'000);
 }
 
+/// With the root and its rows, the arrays just fill a level of the search by address, or one more.
+TEST(Protocol, EveryArrayCanBeMarked) {
+  for (const int count : {1, 30, 31, 62, 63, 1022, 1023}) {
+    std::vector<std::vector<int>> host(count, std::vector<int>(2));
+    auto mirror = theca::mirror(host);
+    for (auto& row : host) mirror.modify_host(row.front() = 1), mirror.modify_host(row.back() = 2);
+    mirror.sync_device();
+    EXPECT_EQ(device_sum(mirror.view_device()), 3 * count);
+  }
+}
+
+TEST(Protocol, VectorsThatCameAfterTheLastValuesAreStillFollowed) {
+  Cube host{{{1, 2}}, {}};
+  auto mirror = theca::mirror(host);
+  mirror.modify_host(host[1] = {{4}, {8}});
+  mirror.sync_device();
+  host[1][1] = {16, 32, 64};
+  mirror.modify_host(host[1][1]);
+  mirror.sync_device();
+  const Cube expected = host;
+  host[1][1][2] = 0;
+  mirror.modify_device(host[1][1]);
+  mirror.sync_host();
+  EXPECT_EQ(host, expected);
+}
+
 KERNEL_TEST(Protocol, TwoInstancesNeedNoGlobalFence) {
   using Exec = Kokkos::DefaultExecutionSpace;
 #if KOKKOS_VERSION >= 40000
