@@ -54,6 +54,10 @@ struct Block {
     for (std::size_t at = line; at < std::min<std::size_t>(bytes, most); at += line)
       detail::prefetch(host, at);
   }
+  /// An array with no elements is taken for a link too, if it lies within another.
+  bool may_be_link() const {
+    return kind == Kind::link || (kind == Kind::leaf && sharable && host);
+  }
   bool leads_into_other() const { return kind == Kind::alias || kind == Kind::link; }
 };
 static_assert(sizeof(Block) == 32);

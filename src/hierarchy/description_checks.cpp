@@ -27,9 +27,12 @@ void check_coverage(const Description& record) {
       covered.insert({offset / word * word, align_up(offset + member.size, word)});
   }
   Offset unexplained = 0;
-  covered.for_each_gap({0, record.size}, [&](Interval gap) {
+  const Offset end = align_up(record.size - record.lent_tail, word);
+  covered.for_each_gap({0, std::min<Offset>(end, record.size)}, [&](Interval gap) {
     const Offset alignment = std::min<Offset>(record.alignment, gap.end & -gap.end);
-    if (gap.begin == 0 || alignment <= word || gap.size() >= alignment) unexplained += gap.size();
+    const bool ends_with_member = record.lent_tail != 0 && gap.end == end;
+    if (gap.begin == 0 || ends_with_member || alignment <= word || gap.size() >= alignment)
+      unexplained += gap.size();
   });
   if (unexplained > unplaced)
     fail("the description of ", type_name(*record.type), " leaves ", unexplained - unplaced,

@@ -94,32 +94,31 @@ inline bool Discovery::may_have_twin(const Block& block) const {
 Discovery::Totals Discovery::measure(std::size_t first, std::size_t last) {
   Block* const blocks = layout_.blocks.begin();
   const Type* const types = layout_.schema->types().data();
-  const Offset strictest = layout_.schema->alignment();
+  const Offset strictest = layout_.schema->strictest_alignment();
   Offset end = 0, alignments = 1;
   std::size_t children = 0, sharable = 0;
+  bool has_links = false;
   for (std::size_t i = first; i < last; ++i) {
     Block& block = blocks[i];
     block.first_child = static_cast<Index>(children);
     if (block.kind != Kind::owner) {
       block.offset = end;
+      has_links |= block.may_be_link();
       continue;
     }
     const Type& type = types[block.type];
     const Offset bytes = block.bytes;
-    if (block.shared && i != 0) {
-      end = align_up(end, strictest) + block.address() % strictest;
-      alignments |= strictest;
-    } else {
-      const Offset alignment = std::max(type.alignment, preferred_alignment(bytes));
-      end = align_up(end, alignment);
-      alignments |= alignment;
-    }
+    const bool as_on_host = block.shared && i != 0;
+    const Offset alignment =
+        std::max(as_on_host ? strictest : type.alignment, preferred_alignment(bytes));
+    end = align_up(end, alignment) + (as_on_host ? block.address() & (strictest - 1) : 0);
+    alignments |= alignment;
     if (!type.slots.empty()) children += layout_.children_of(block);
     sharable += may_have_twin(block);
     block.offset = end;
     end += bytes;
   }
-  return {end, std::bit_floor(alignments), children, sharable};
+  return {end, std::bit_floor(alignments), children, sharable, has_links};
 }
 
 /// Makes the measured blocks up to `last` part of the layout.
@@ -147,6 +146,7 @@ void Discovery::settle(std::size_t last) {
   }
 
   for (Totals& totals : totals_) {
+    found_links_ |= totals.has_links;
     const Offset start = align_up(layout_.end, totals.alignment);
     layout_.end = start + std::exchange(totals.bytes, start);
     allotted_ += std::exchange(totals.children, allotted_);

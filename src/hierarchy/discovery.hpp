@@ -24,11 +24,14 @@ class Discovery {
 
   /// Whether it made any alias of its own.
   bool found_twins() const { return found_twins_; }
+  /// Whether any block `may_be_link`.
+  bool found_links() const { return found_links_; }
 
  private:
   struct Totals {
     Offset bytes = 0, alignment = 1;
     std::size_t children = 0, sharable = 0;
+    bool has_links = false;
   };
 
   void read(std::size_t first, std::size_t last);
@@ -46,6 +49,7 @@ class Discovery {
   Buffer<Index> twins_;  // a hash table of the owners that may have one
   std::size_t twin_count_ = 0;
   std::atomic<bool> found_twins_ = false;
+  bool found_links_ = false;
 };
 
 }  // namespace theca::detail

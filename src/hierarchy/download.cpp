@@ -13,6 +13,7 @@ void Engine::sync_host(Stream* given) {
 }
 
 void Engine::download_written(Stream& stream) {
+  if (!marks_.reached(Side::host).empty()) marks_.note_launches(layout_);
   mark_outdated_members();
   if (checking_) check_before_sync();
   const IntervalSet written =

@@ -35,10 +35,7 @@ std::shared_ptr<MirrorState> make_mirror_state(std::unique_ptr<Stream> stream, D
   if (dynamic_type != *describe().type)
     fail("the object is a ", type_name(dynamic_type), ", but was passed as a ",
          type_name(*describe().type), ". Mirror it as its own type, or mirror a unique_ptr to it.");
-  const auto engine =
-      std::make_shared<Engine>(std::move(stream), Schema::of(describe), std::move(object));
-  engine->read_only_loan_ = std::make_shared<MirrorLoan>(engine->storage_, engine);
-  return engine;
+  return std::make_shared<Engine>(std::move(stream), Schema::of(describe), std::move(object));
 }
 
 void Engine::require_open() const {
@@ -100,9 +97,14 @@ std::shared_ptr<void> Engine::view_host() const {
   return object_;
 }
 
-Granted Engine::view_device() const {
+/// Each handle has its own, so that the Views which it gives are known to go with it.
+std::shared_ptr<MirrorLoan> Engine::new_loan() {
+  return std::make_shared<MirrorLoan>(storage_, weak_from_this());
+}
+
+Granted Engine::view_device() {
   require_fresh(Side::device);
-  return {storage_->root.get(), read_only_loan_};
+  return {storage_->root.get(), new_loan()};
 }
 
 /// A DualView or container that is marked on its own counts as marked here too.
@@ -123,7 +125,7 @@ std::shared_ptr<void> Engine::modify_host(const Part* part) {
 Granted Engine::modify_device(const Part* part) {
   const Piece marked = locate(part);
   mark(Side::device, marked);
-  auto loan = read_only_loan_->for_writing();
+  auto loan = new_loan()->for_writing();
   marks_.watch(loan, marked.offsets());
   return {storage_->root.get(), std::move(loan)};
 }
@@ -140,7 +142,8 @@ void Engine::mark_outdated_members() {
 
 void Engine::fail_unmarked(const Site& site) const {
   fail(member_at(layout_, site), " has a new address or length on the host, but is not marked, so ",
-       "nothing more was copied. Call modify_host on it, or on what holds it.");
+       "nothing more was copied. Call modify_host on it, or on what holds it. If the device has ",
+       "marked it too, call clear_sync_state() first, and mark the device's other changes again.");
 }
 
 void* Engine::device_address(MirrorLoan& loan, const Part& part) {
@@ -152,8 +155,7 @@ void* Engine::device_address(MirrorLoan& loan, const Part& part) {
   if (piece.block != 0) lent_.add(*piece.owner, loan.shared_from_this());
   if (loan.is_writable()) {
     mark(Side::device, piece);
-    marks_.watch(loan.shared_from_this(), offsets);
-    loan.writes_unseen = true;
+    marks_.watch_view(loan.shared_from_this(), offsets);
   }
   return storage_->addresses(layout_)(offsets.begin);
 }

@@ -24,7 +24,7 @@ class Engine final : public MirrorState, public std::enable_shared_from_this<Eng
   Engine(std::unique_ptr<Stream> stream, const Schema& schema, std::shared_ptr<void> object);
 
   std::shared_ptr<void> view_host() const override;
-  Granted view_device() const override;
+  Granted view_device() override;
   std::shared_ptr<void> modify_host(const Part* part) override;
   Granted modify_device(const Part* part) override;
   void sync_host(Stream* stream) override;
@@ -43,6 +43,7 @@ class Engine final : public MirrorState, public std::enable_shared_from_this<Eng
   Image image_for(const Stream& stream) const {
     return {layout_, storage_->addresses(layout_), !stream.is_host_accessible()};
   }
+  std::shared_ptr<MirrorLoan> new_loan();
   Piece locate(const Part* part) const;
   bool has_changes(Side side) const;
   std::optional<Offset> member_newer_on(Side side, Interval offsets) const;
@@ -74,7 +75,6 @@ class Engine final : public MirrorState, public std::enable_shared_from_this<Eng
   std::shared_ptr<void> object_;
   Layout layout_;
   std::shared_ptr<Storage> storage_ = std::make_shared<Storage>();
-  std::shared_ptr<MirrorLoan> read_only_loan_;
   Marks marks_;
   LentArrays lent_;
   bool checking_;
@@ -84,10 +84,6 @@ class Engine final : public MirrorState, public std::enable_shared_from_this<Eng
     std::vector<std::byte> bytes;
   } last_seen_;
   AtFinalize close_;
-
-  friend std::shared_ptr<MirrorState> make_mirror_state(std::unique_ptr<Stream>, Describe,
-                                                        std::shared_ptr<void>,
-                                                        const std::type_info&);
 };
 
 }  // namespace theca::detail

@@ -8,6 +8,7 @@
 
 #include "hierarchy/discovery.hpp"
 #include "hierarchy/lay_out.hpp"
+#include "hierarchy/links.hpp"
 #include "hierarchy/overlap.hpp"
 #include "hierarchy/reading.hpp"
 
@@ -38,8 +39,7 @@ class Graft {
     if (!has_right_room(storage.heap) || moves_any(lent) || !index_added() || !resolve_links())
       return false;
     Marks grafted = marks;
-    grafted.drop(dropped_, offsets_of(layout_, changed_),
-                 [this](const IntervalSet& old) { return among_added(old); });
+    grafted.drop(layout_, dropped_, [this](const IntervalSet& old) { return among_added(old); });
     grafted.extend_host(released_, {old_end_, layout_.end});
     commit(storage, take_held(stream));
     marks = std::move(grafted);
@@ -65,6 +65,9 @@ class Graft {
       if (blocks_[block].leads_into_other()) {
         const Index owner = blocks_[block].other;
         ++lost_references_[owner];
+        // No member spans such a range, so some of it may have been freed.
+        if (blocks_[owner].detached && blocks_[owner].shared && blocks_[block].kind == Kind::alias)
+          return false;
         if (blocks_[block].kind == Kind::alias) released_.insert(layout_.aliased(blocks_[block]));
         if (!layout_.adopts(block)) continue;
         dead_.push_back(block = owner);
@@ -154,18 +157,18 @@ class Graft {
   }
 
   bool resolve_links() {
-    const auto find = [&](std::uintptr_t address) {
+    const FindOwner find = [&](std::uintptr_t address) {
       const Block* owner = staying_owner_at(address);
       added_.for_each_near({address, address + 1}, [&](Index i) {
         if (address - blocks_[i].address() < blocks_[i].bytes) owner = &blocks_[i];
       });
       return owner;
     };
-    for (std::size_t i = first_; i < blocks_.size(); ++i) {
-      if (blocks_[i].kind != Kind::link) continue;
-      const Block* owner = link_target(blocks_[i], find);
-      if (!owner) return false;
-      blocks_[i].other = layout_.index_of(*owner);
+    for (Index i = first_; i < blocks_.size(); ++i) {
+      const auto site = [&] { return site_of(i); };
+      if (blocks_[i].may_be_link() &&
+          resolve_link(layout_, blocks_[i], site, find) != Resolved::yes)
+        return false;
     }
     return true;
   }

@@ -77,7 +77,7 @@ void Image::pack(Interval offsets, std::byte* bytes) const {
 [[gnu::flatten]] void Image::unpack(Interval offsets, const std::byte* bytes) const {
   for_each_piece_in<Reads::all>(
       layout_, offsets, bytes, [](const Piece& piece, const std::byte* in) {
-        piece.for_each_value_run([&](Interval run) {
+        piece.for_each_own_value_run([&](Interval run) {
           const std::byte* from = in + (run.begin - piece.bytes.begin);
           std::byte* to = const_cast<std::byte*>(piece.host()) + run.begin;
           // Const data may be in read-only memory, or shared with another thread.
@@ -123,20 +123,27 @@ void Image::pack(Interval offsets, std::byte* bytes) const {
         });
     for (const Slot& slot : type.slots) {
       const Site site{piece.block, element, &slot, edge++};
-      if (slot.form != Form::array || !is_present(slot, host)) continue;
-      const std::int64_t on_host = read_length(slot, host).length;
-      const std::int64_t on_device = read_length(slot, copy).length;
-      if (on_device != on_host)
-        fail("the length of ", member_at(layout_, site), " is ", on_device, " on the device and ",
-             on_host, " on the host, ", "so sync_host wrote nothing. Change ", slot.length_text,
-             " on the host only, and ", "mark its object with modify_host.");
+      if (!slot.description->read_array || !is_present(slot, host)) continue;
+      const auto require_same = [&](ArrayReading on_host, ArrayReading on_device, const char* of,
+                                    std::string_view length) {
+        if (on_device.length != on_host.length)
+          fail("the length of ", of, member_at(layout_, site), " is ", on_device.length,
+               " on the device and ", on_host.length, " on the host, so sync_host wrote nothing. ",
+               "Change ", length, " on the host only, and mark its object with modify_host.");
+      };
+      require_same(read_length(slot, host), read_length(slot, copy), "", slot.length_text);
+      const ReadArray row_length = row_lengths_of(slot);
+      const std::size_t rows = row_length ? layout_.blocks[site.edge].bytes / slot.target_size : 0;
+      for (std::size_t row = 0; row < rows; ++row)
+        require_same(row_length(host + slot.holder.begin, row),
+                     row_length(copy + slot.holder.begin, row), "a row of ", "it");
     }
   });
 }
 
 void Image::check_values(Interval offsets, const std::byte* bytes) const {
   const auto check = [&](const Piece& piece, const std::byte* in) {
-    piece.for_each_value_run([&](Interval run) {
+    piece.for_each_own_value_run([&](Interval run) {
       const std::byte *const host = piece.host(), *const end = host + run.end;
       const std::byte* const differing =
           std::mismatch(host + run.begin, end, in + (run.begin - piece.bytes.begin)).first;

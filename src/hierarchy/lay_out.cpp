@@ -2,12 +2,15 @@
 
 #include <theca/core/error.hpp>
 
+#include <algorithm>
 #include <atomic>
 #include <limits>
+#include <mutex>
 #include <vector>
 
 #include "core/threads.hpp"
 #include "hierarchy/discovery.hpp"
+#include "hierarchy/links.hpp"
 #include "hierarchy/overlap.hpp"
 #include "hierarchy/reading.hpp"
 
@@ -15,10 +18,9 @@ namespace theca::detail {
 namespace {
 
 template <class F>
-void for_each_block(Layout& layout, Kind kind, const F& f) {
+void for_each_block(Layout& layout, const F& f) {
   for_each_stretch(0, layout.blocks.size(), 8192, [&](auto, auto begin, auto end) {
-    for (auto i = static_cast<Index>(begin); i < end; ++i)
-      if (layout.blocks[i].kind == kind) f(i, layout.blocks[i]);
+    for (auto i = static_cast<Index>(begin); i < end; ++i) f(i, layout.blocks[i]);
   });
 }
 
@@ -35,8 +37,9 @@ class SharedRanges {
     // A range that no member spans, or that is reached only from inside itself, is added whole.
     for (std::vector<Block> seeds{root}; !seeds.empty(); seeds = adopt_unclaimed(layout))
       discovery.add_detached(seeds);
-    for_each_block(layout, Kind::alias, [&](Index, Block& alias) {
-      if (const Block* range = find(alias)) alias.other = owner_of(*range);
+    for_each_block(layout, [&](Index, Block& block) {
+      if (const Block* range = block.kind == Kind::alias ? find(block) : nullptr)
+        block.other = owner_of(*range);
     });
     return layout;
   }
@@ -84,16 +87,43 @@ class SharedRanges {
   Index searched_ = 0;
 };
 
-void resolve_links(Layout& layout) {
+/// Gives the seams at which some could not be resolved.
+std::vector<std::uintptr_t> resolve_links(Layout& layout) {
   layout.build_index();
-  for_each_block(layout, Kind::link, [&](Index i, Block& link) {
-    const Block* owner =
-        link_target(link, [&](std::uintptr_t address) { return layout.owner_at_host(address); });
-    if (!owner)
+  const FindOwner find = [&](std::uintptr_t address) { return layout.owner_at_host(address); };
+  std::vector<std::uintptr_t> seams;
+  std::mutex seams_mutex;
+  for_each_block(layout, [&](Index i, Block& link) {
+    if (!link.may_be_link()) return;
+    const Resolved resolved = resolve_link(
+        layout, link, [&] { return layout.site_of(i); }, find);
+    if (resolved == Resolved::nowhere)
       fail(member_at(layout, layout.site_of(i)), " is a link to something that is not in the ",
            "mirror. Mirror what it points to, list it as theca::object, or set it to null.");
-    link.other = layout.index_of(*owner);
+    if (resolved == Resolved::yes) return;
+    const std::scoped_lock lock(seams_mutex);
+    seams.push_back(link.address());
   });
+  return seams;
+}
+
+/// Arrays that meet at one of the `seams` are stored as one.
+Layout lay_out(const Schema& schema, const Block& root, std::vector<std::uintptr_t> seams) {
+  Layout layout(schema);
+  Discovery discovery(layout, nullptr);
+  discovery.add_detached({&root, 1});
+  if (schema.may_share() || !seams.empty()) layout.index.emplace(layout, 0);
+  const bool joins = !seams.empty() || (layout.index && layout.index->has_overlap(layout));
+  if (joins)
+    layout = SharedRanges(join_overlaps(layout, *layout.index, seams)).lay_out(schema, root);
+  if (discovery.found_links()) {
+    const std::vector<std::uintptr_t> more = resolve_links(layout);
+    seams.insert(seams.end(), more.begin(), more.end());
+    std::ranges::sort(seams);
+    if (!more.empty()) return lay_out(schema, root, std::move(seams));
+  }
+  if (joins || discovery.found_twins() || discovery.found_links()) count_references(layout, 0);
+  return layout;
 }
 
 }  // namespace
@@ -106,18 +136,7 @@ Layout lay_out(const Schema& schema, const void* root) {
   seed.kind = Kind::owner;
   seed.sharable = schema.may_share();
   seed.single = true;
-
-  Layout layout(schema);
-  Discovery discovery(layout, nullptr);
-  discovery.add_detached({&seed, 1});
-  bool has_references = discovery.found_twins() || schema.has_links();
-  if (schema.may_share() && layout.index.emplace(layout, 0).has_overlap(layout)) {
-    layout = SharedRanges(join_overlaps(layout, *layout.index)).lay_out(schema, seed);
-    has_references = true;
-  }
-  if (schema.has_links()) resolve_links(layout);
-  if (has_references) count_references(layout, 0);
-  return layout;
+  return lay_out(schema, seed, {});
 }
 
 void count_references(Layout& layout, Index first) {

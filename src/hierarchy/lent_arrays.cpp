@@ -5,16 +5,23 @@
 namespace theca::detail {
 namespace {
 
-/// The mirror itself keeps one pointer to each loan.
-bool is_back(const std::weak_ptr<Loan>& loan) { return loan.use_count() <= 1; }
+/// The mirror itself keeps one pointer to a writable loan.
+bool is_back(const std::weak_ptr<Loan>& loan) {
+  const std::shared_ptr<Loan> held = loan.lock();
+  return !held || (held->for_reading && held.use_count() == 2);
+}
 
 }  // namespace
 
 void LentArrays::add(const Block& owner, const std::shared_ptr<Loan>& loan) {
   std::vector<std::weak_ptr<Loan>>& loans = loans_[owner.address()];
-  const auto is_known = [&](const std::weak_ptr<Loan>& known) { return known.lock() == loan; };
-  if (std::any_of(loans.begin(), loans.end(), is_known)) return;
-  std::erase_if(loans, is_back);
+  if (loans.size() == loans.capacity()) {
+    std::erase_if(loans, is_back);
+    std::ranges::sort(loans, std::owner_less());
+    const auto repeats = std::ranges::unique(loans, {}, &std::weak_ptr<Loan>::lock);
+    loans.erase(repeats.begin(), repeats.end());
+    loans.reserve(2 * loans.size());
+  }
   loans.push_back(loan);
 }
 

@@ -2,9 +2,31 @@
 
 #include <theca/core/error.hpp>
 
+#include <unordered_set>
+#include <utility>
+#include <vector>
+
 #include "hierarchy/walk.hpp"
 
 namespace theca::detail {
+namespace {
+
+/// The slots that stay, and through which some of what is `gone` belonged to the hierarchy.
+IntervalSet slots_above(const Layout& layout, const IntervalSet& some, const IntervalSet& gone) {
+  IntervalSet slots;
+  std::unordered_set<Index> passed;
+  for (const Interval offsets : some)
+    layout.for_each_piece(offsets, [&](const Piece& piece) {
+      for (Index block = piece.block; block != 0 && passed.insert(block).second;) {
+        const Site site = layout.site_of(block);
+        if (!gone.intersects(layout.offsets_of(site))) return slots.insert(layout.offsets_of(site));
+        block = site.parent;
+      }
+    });
+  return slots;
+}
+
+}  // namespace
 
 void fail_conflict(const Layout& layout, Side side, Offset offset) {
   fail(layout.path_at(offset), " cannot be modified on the ", name_of(side), " while the ",
@@ -37,18 +59,38 @@ void Marks::add(const Layout& layout, Side side, Interval part, std::span<const 
 }
 
 void Marks::note_launches(const Layout& layout) {
-  const IntervalSet& launched = sync_.launched(Side::device);
-  if (launched.empty() || launches_noted_ == sync_.launches(Side::device)) return;
-  const auto add_whole = [](IntervalSet& to, const IntervalSet& more) {
-    const std::vector<Interval> intervals = more.list();
-    to.make_room_for(intervals);
-    to.insert_in_room(intervals);
-  };
-  add_whole(launch_reach_, reach_in_layout(layout, launched, launch_reach_));
-  IntervalSet more = launch_reach_;
-  more.erase(reached(Side::host));
-  add_whole(extend(Side::device), more);
-  launches_noted_ = sync_.launches(Side::device);
+  IntervalSet& launched = sync_.new_launches(Side::device);
+  if (launched.empty()) return;
+  const IntervalSet reach = reach_in_layout(layout, launched, launch_reach_);
+  IntervalSet more = reach;
+  const IntervalSet on_host = reach & reached(Side::host);
+  more.erase(on_host);
+  host_had_some_ |= !on_host.empty();
+  const std::vector<Interval> added = more.list();
+  extend(Side::device).make_room_for(added);
+  extend(Side::device).insert_in_room(added);
+  launch_reach_.insert(reach);
+
+  for (const Interval part : std::exchange(launched, {}))
+    if (reached(Side::host).contains(part))
+      fail("a kernel took a writable handle to ", layout.path_at(part.begin),
+           " while the host had ",
+           "changes to all of it. Call sync_device() before using the handle. Syncing now keeps ",
+           "the host's changes.");
+}
+
+void Marks::watch_view(const std::shared_ptr<Loan>& loan, Interval part) {
+  viewed_.insert(part);
+  watch(loan, part);
+  loan->writes_unseen = true;
+}
+
+IntervalSet Marks::not_on_device(Interval bytes) const {
+  IntervalSet free;
+  reached(Side::device).for_each_gap(bytes, [&](Interval gap) { free.insert(gap); });
+  if (viewed_.intersects(bytes))
+    free.erase(IntervalSet(bytes) & viewed_ & sync_.written(Side::device));
+  return free;
 }
 
 void Marks::give_to_host(Interval bytes) {
@@ -65,21 +107,23 @@ void Marks::require_apart(const Layout& layout, Side side, const IntervalSet& re
 void Marks::clear(Side side) {
   sync_.clear(side);
   extend(side).clear();
-  if (side == Side::device) launch_reach_.clear();
+  if (std::exchange(host_had_some_, false) || side == Side::device) launch_reach_.clear();
 }
 
-void Marks::drop(const IntervalSet& gone, const IntervalSet& successors,
+void Marks::drop(const Layout& layout, const IntervalSet& gone,
                  const std::function<IntervalSet(const IntervalSet&)>& find_again) {
   launch_reach_.clear();
   sync_.marked(Side::host).erase(gone);
   extend(Side::host).erase(gone);
-  sync_.edit_handles(Side::device, [&](IntervalSet& parts) {
+  const auto follow = [&](IntervalSet& parts, bool to_slots) {
     if (!parts.first_common(gone)) return;
-    const IntervalSet again = find_again(parts & gone);
-    parts.erase(gone);
-    parts.insert(successors);
-    parts.insert(again);
-  });
+    const IntervalSet lost = parts & gone;
+    parts.erase(lost);
+    parts.insert(find_again(lost));
+    if (to_slots) parts.insert(slots_above(layout, lost, gone));
+  };
+  sync_.edit_handles(Side::device, [&](IntervalSet& parts) { follow(parts, true); });
+  follow(viewed_, false);
 }
 
 void Marks::extend_host(const IntervalSet& released, Interval added) {
@@ -98,6 +142,7 @@ void Marks::relocate(const Layout& layout, const Relocation& relocation,
   translate(sync_.marked(Side::device));
   extend(Side::device) = walk(layout, parts(Side::device), Source::layout, changed_now).region;
   sync_.edit_handles(Side::device, translate);
+  translate(viewed_);
   extend(Side::device)
       .insert(walk(layout, sync_.launched(Side::device), Source::layout, parts(Side::host)).region);
 }

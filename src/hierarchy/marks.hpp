@@ -29,7 +29,8 @@ class Marks {
   void add(const Layout& layout, Side side, Interval part);
   void add(const Layout& layout, Side side, const Piece& part);
   /// Counts what kernels have taken a writable handle to as reached on the device, but for what
-  /// the host has marked. It must precede the host's marks and uploads.
+  /// the host has marked. Throws, once, if that is all of a handle's part. It must precede the
+  /// host's marks and both syncs.
   void note_launches(const Layout& layout);
   /// Marks bytes for the host, and not for the device. They must lead nowhere new.
   void give_to_host(Interval bytes);
@@ -43,9 +44,14 @@ class Marks {
     sync_.watch(Side::device, loan, IntervalSet(part));
   }
 
-  /// Forgets `gone`. A handle to anything in there comes to cover the slots `successors`, and what
+  /// The same for a part that it has given a View of, whose writes no launch shows.
+  void watch_view(const std::shared_ptr<Loan>& loan, Interval part);
+  /// What of `bytes` the device has not marked, and no View can have written.
+  IntervalSet not_on_device(Interval bytes) const;
+
+  /// Forgets `gone`. A handle to anything in there comes to cover the slot that led to it, and what
   /// `find_again(offsets)` gives: the same host bytes, where they are still mirrored.
-  void drop(const IntervalSet& gone, const IntervalSet& successors,
+  void drop(const Layout& layout, const IntervalSet& gone,
             const std::function<IntervalSet(const IntervalSet&)>& find_again);
   /// Keeps what the host's marks reached before a change of shape, and adds what they reach now.
   void extend_host(const IntervalSet& released, Interval added);
@@ -58,8 +64,10 @@ class Marks {
 
   SyncState<IntervalSet> sync_;
   std::array<IntervalSet, 2> reached_;
-  std::size_t launches_noted_ = 0;
-  IntervalSet launch_reach_;  // all that they reach, until the shape changes
+  IntervalSet viewed_;
+  /// All that the noted launches reach, until the shape changes.
+  IntervalSet launch_reach_;
+  bool host_had_some_ = false;  // of that, so a later launch has more to add
 };
 
 }  // namespace theca::detail

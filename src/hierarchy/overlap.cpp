@@ -2,6 +2,7 @@
 
 #include <theca/core/error.hpp>
 
+#include <algorithm>
 #include <span>
 
 #include "hierarchy/reading.hpp"
@@ -64,13 +65,17 @@ bool fits_within(const Layout& layout, const Block& outer, const Block& inner) {
                         {inner.host, type.description->type, size, layout.count_of(inner)}) != 0;
 }
 
-std::vector<Block> join_overlaps(const Layout& layout, const AddressIndex& index) {
+std::vector<Block> join_overlaps(const Layout& layout, const AddressIndex& index,
+                                 std::span<const std::uintptr_t> seams) {
   std::vector<Block> joined;
   const AddressIndex::Entry* const last = index.entries().end();
   for (const AddressIndex::Entry* first = index.entries().begin(); first != last;) {
     const AddressIndex::Entry* next = first;
     std::uintptr_t end = 0;
-    for (; next == first || (next != last && next->address < end); ++next)
+    const auto joins = [&](std::uintptr_t start) {
+      return start < end || (start == end && std::ranges::binary_search(seams, end));
+    };
+    for (; next == first || (next != last && joins(next->address)); ++next)
       end = std::max(end, layout.blocks[next->block].addresses().end);
     if (next - first > 1) joined.push_back(join(layout, {first, next}, end));
     first = next;

@@ -99,6 +99,16 @@ struct Piece {
     for_each_run(type->values, f);
   }
 
+  /// The same for those that surely are the object's own on the host. One that is alone may be the
+  /// base of a larger one, which keeps members in its tail.
+  template <class F>
+  void for_each_own_value_run(const F& f) const {
+    const Offset end = owner->bytes == type->size ? type->size - type->lent_tail : bytes.end;
+    for_each_value_run([&](Interval run) {
+      if (run.begin < end) f(Interval{run.begin, std::min(run.end, end)});
+    });
+  }
+
   /// Calls `f(bytes)` with what the piece has of `runs`, in each element.
   template <class F>
   void for_each_run(const std::vector<Interval>& runs, const F& f) const {
@@ -120,7 +130,9 @@ struct Piece {
     const bool is_whole = bytes.size() == owner->bytes;
     const std::size_t size = type->size, slots = type->slots.size();
     const std::size_t count = is_whole && slots != 0 ? bytes.end / size : 0;
-    for (std::size_t i = 0; i < slots; ++i) {
+    const Interval in_first = bytes - (is_whole ? 0 : bytes.begin / size * size);
+    type->for_each_slot_near(in_first.end <= size ? in_first : Interval{0, size}, [&](std::size_t
+                                                                                          i) {
       const Slot& slot = type->slots[i];
       const Interval place = slot.bytes();
       std::size_t first = 0, last = count;
@@ -136,7 +148,7 @@ struct Piece {
         f(Column{{block, first * size, &slot, edge}, owner->host, next - first, size, slots, cut});
         first = next;
       }
-    }
+    });
   }
 };
 

@@ -71,6 +71,20 @@ Target read_slot(const Layout& layout, const Site& site) {
   return read_pointer(layout, site, pointer_at(at));
 }
 
+bool is_resized(const Layout& layout, const Site& site) {
+  const Block& edge = layout.blocks[site.edge];
+  if (read_slot(layout, site).bytes != edge.bytes) return true;
+  const ReadArray row_length = row_lengths_of(*site.slot);
+  if (!row_length || edge.bytes == 0) return false;
+  const Block& table = edge.kind == Kind::alias ? layout.blocks[edge.other] : edge;
+  const std::byte* const holder = layout.element_of(site) + site.slot->holder.begin;
+  const Offset size = layout.type_of(table).slots[0].target_size;
+  for (std::size_t row = 0; row < layout.count_of(table); ++row)
+    if (row_length(holder, row).length * size != layout.blocks[table.first_child + row].bytes)
+      return true;
+  return false;
+}
+
 std::string member_at(const Layout& layout, const Site& site) {
   return text(named_slot(layout, site).name, " (at ", layout.path_of(site), ')');
 }

@@ -36,6 +36,13 @@ inline ArrayReading read_length(const Slot& slot, const std::byte* element) {
   return reading;
 }
 
+/// For a table of rows, what gives their lengths from its holder; otherwise null.
+inline ReadArray row_lengths_of(const Slot& slot) {
+  const Description* const element =
+      slot.description->read_array ? &slot.description->element() : nullptr;
+  return element && element->form == Form::row ? element->read_array : nullptr;
+}
+
 /// What a slot leads to now. It is kept apart from Block, whose bit-fields are slow to build up.
 struct Target {
   const std::byte* host = nullptr;
@@ -117,9 +124,14 @@ void read_column(const Layout& layout, const Column column, const F f) {
   }
 }
 
+/// Whether a listed array, or one of a table's rows, has another length than it had.
+bool is_resized(const Layout& layout, const Site& site);
+
 /// Whether a slot leads to what it did.
 inline bool is_unchanged(const Block& then, const Target& now) {
-  if (now.kind != (then.kind == Kind::alias ? Kind::owner : then.kind)) return false;
+  if (now.kind != then.kind && (now.kind != Kind::owner || then.kind != Kind::alias) &&
+      (now.kind != Kind::leaf || then.kind != Kind::link))
+    return false;
   if (now.kind == Kind::handle) return held_by(then).matches(now.host);
   return now.host == then.host && now.bytes == then.bytes && now.type == then.type;
 }

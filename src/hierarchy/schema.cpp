@@ -24,6 +24,7 @@ class Flattener {
     type_.description = &description;
     type_.size = size_of(description);
     type_.alignment = description.alignment;
+    type_.lent_tail = description.lent_tail;
     add(description, {0, {0, type_.size}, {}, type_name(*description.type), "", ""}, false);
   }
 
@@ -66,9 +67,14 @@ class Flattener {
     return form == Form::unique || form == Form::shared ? Common::object : Common::no;
   }
 
-  static bool only_values(const Description& description) {
-    const bool in_place = description.form == Form::repeated || description.form == Form::optional;
-    return description.form == Form::values || (in_place && only_values(description.element()));
+  static bool only_values(const Description& description, bool or_records) {
+    const Form form = description.form;
+    if (form == Form::repeated || form == Form::optional)
+      return only_values(description.element(), or_records);
+    if (form != Form::record || !or_records || description.has_vtable) return form == Form::values;
+    check_fields(description);
+    return std::ranges::all_of(
+        description.fields, [](const Field& field) { return only_values(field.describe(), true); });
   }
 
   void add(const Description& description, const Place& place, bool is_base) {
@@ -77,7 +83,8 @@ class Flattener {
     if (description.form == Form::host_only) return append(type_.blanks, bytes);
     if (!description.read_array) type_.subobjects.push_back({bytes, description.type, place.path});
 
-    if (only_values(description)) {
+    // The members of records get names, unless there are many.
+    if (only_values(description, description.form == Form::repeated && description.size > 1024)) {
       append(type_.values, bytes);
     } else if (description.form == Form::record) {
       add_fields(description, place);
@@ -135,7 +142,11 @@ class Flattener {
                            place.guards.empty() && form != Form::handle && form != Form::optional &&
                                form != Form::device_pointer,
                            targets.empty() ? 0 : size_of(*schema_[targets[0]].description)});
-    type_.has_lengths |= form == Form::array;
+    const Interval near = description.read_array ? place.holder : type_.slots.back().bytes();
+    if (type_.slots.size() % Type::slots_a_group == 1) type_.slot_groups.push_back(near);
+    Interval& group = type_.slot_groups.back();
+    group = {std::min(group.begin, near.begin), std::max(group.end, near.end)};
+    type_.has_lengths |= description.read_array && form != Form::row;
     schema_.may_share_ |= form == Form::shared || form == Form::array || form == Form::row;
     schema_.has_links_ |= form == Form::link;
     schema_.has_handles_ |= form == Form::handle;
@@ -144,6 +155,13 @@ class Flattener {
   Schema& schema_;
   Type type_;
 };
+
+void Slot::set_offset(Offset at) const {
+  if (at < holder.begin || at >= holder.end)
+    fail(name, " is listed as an array, but is no pointer member of that class. Name the member ",
+         "itself, as in theca::array(values, n), and no expression or call.");
+  std::atomic_ref(known_offset).store(at, std::memory_order_relaxed);
+}
 
 Schema::Schema(const Description& root) {
   check_standard_library();
@@ -196,7 +214,9 @@ std::size_t Type::measure(Offset offset, const Part& part) const {
   for (const Interval run : values)
     if (run.contains({start, start + bytes})) return bytes;
   for (const Slot& slot : slots)
-    if (slot.offset() == start && slot.size == bytes && *slot.description->type == *part.type)
+    // A theca::Vector may be named as the std::vector that it is.
+    if (slot.offset() == start && slot.size == bytes &&
+        (slot.form == Form::vector || *slot.description->type == *part.type))
       return bytes;
   return 0;
 }

@@ -4,6 +4,7 @@
 #include <theca/hierarchy/description.hpp>
 #include <theca/hierarchy/mirror_state.hpp>
 
+#include <algorithm>
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
@@ -34,8 +35,11 @@ struct Slot {
   /// A listed array shows where it is only when its length is first read.
   Offset offset() const { return std::atomic_ref(known_offset).load(std::memory_order_relaxed); }
   void learn_offset(Offset at) const {
-    if (at != offset()) std::atomic_ref(known_offset).store(at, std::memory_order_relaxed);
+    if (at != offset()) [[unlikely]]
+      set_offset(at);
   }
+  /// Throws if that is not in the holder.
+  void set_offset(Offset at) const;
   Interval bytes() const { return Interval{0, size} + offset(); }
 
   mutable Offset known_offset = 0;
@@ -57,16 +61,31 @@ struct VtableTag {
 };
 
 struct Type {
+  static constexpr std::size_t slots_a_group = 64;
+
   std::size_t size = 1, alignment = 1;
+  std::size_t lent_tail = 0;
   bool all_values = true;
   bool has_vtables = false;
-  bool has_lengths = false;  // some slot is Form::array
+  bool has_lengths = false;  // some slot is a listed array, or a table of rows
   std::vector<Slot> slots;
+  /// For each group of slots, the bytes that hold them and, for listed arrays, their lengths.
+  std::vector<Interval> slot_groups;
   std::vector<Interval> values;  // what sync_host writes
   std::vector<Interval> blanks;  // host_only members
   std::vector<VtableTag> tags;
   std::vector<Subobject> subobjects;  // by offset, outer before inner
   const Description* description = nullptr;
+
+  /// Calls `f(index)` for the slots whose group has some of an element's `bytes`.
+  template <class F>
+  void for_each_slot_near(Interval bytes, const F& f) const {
+    for (std::size_t group = 0; group < slot_groups.size(); ++group) {
+      if ((slot_groups[group] & bytes).empty()) continue;
+      const std::size_t end = std::min(slots.size(), (group + 1) * slots_a_group);
+      for (std::size_t i = group * slots_a_group; i < end; ++i) f(i);
+    }
+  }
 
   /// The bytes of `part` if it can lie `offset` bytes into an array of this type; otherwise 0.
   std::size_t measure(Offset offset, const Part& part) const;
@@ -83,7 +102,9 @@ class Schema {
 
   const Type& operator[](TypeIndex index) const { return types_[index]; }
   const std::vector<Type>& types() const { return types_; }
-  std::size_t alignment() const { return alignment_; }
+  /// That of the strictest type, and that of a device half.
+  std::size_t strictest_alignment() const { return alignment_; }
+  std::size_t alignment() const { return std::max<std::size_t>(alignment_, 256); }
   /// Whether two members can lead to the same bytes.
   bool may_share() const { return may_share_; }
   /// Whether a type that has no slot has more than values.
@@ -97,7 +118,7 @@ class Schema {
   TypeIndex index_of(const Description& description);
 
   std::vector<Type> types_;
-  std::size_t alignment_ = 256;
+  std::size_t alignment_ = 1;
   bool may_share_ = false, has_links_ = false, has_handles_ = false, has_mixed_leaves_ = false;
 };
 

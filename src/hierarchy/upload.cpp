@@ -29,8 +29,8 @@ void Engine::sync_device(Stream* given) {
   require_open();
   const ToolsRegion region("theca::sync_device");
   Stream& stream = given ? *given : *stream_;
-  mark_outdated_members();
   marks_.note_launches(layout_);
+  mark_outdated_members();
   if (checking_) check_before_sync();
   sync_members_to_device(stream, upload_marked(stream));
   marks_.clear(Side::host);
@@ -88,19 +88,24 @@ bool Engine::mark_resized_holders(const IntervalSet& parts) {
     marks_.add(layout_, Side::host, slot);
     const Piece holder = layout_.piece_of(site.parent, site.slot->holder + site.element);
     holder.for_each_value_run([&](Interval run) {
-      marks_.reached(Side::device).for_each_gap(run + holder.owner->offset, [&](Interval free) {
+      for (const Interval free : marks_.not_on_device(run + holder.owner->offset)) {
         marked_more |= !parts.contains(free);
         marks_.add(layout_, Side::host, free);
-      });
+      }
     });
   };
   const auto check_element = [&](const Piece& piece, Offset byte) {
-    const Interval element = Interval{0, piece.type->size} + (byte - byte % piece.type->size);
-    if (piece.bytes.contains(element)) return;
-    piece.with(element).for_each_site([&](const Site& site) {
-      if (site.slot->form == Form::array &&
-          !((site.slot->holder + site.element) & piece.bytes).empty() &&
-          read_slot(layout_, site).bytes != layout_.blocks[site.edge].bytes)
+    const Type& type = *piece.type;
+    const std::size_t index = byte / type.size;
+    const Interval marked =
+        (piece.bytes & (Interval{0, type.size} + index * type.size)) - index * type.size;
+    if (marked.size() == type.size) return;
+    type.for_each_slot_near(marked, [&](std::size_t i) {
+      const Slot& slot = type.slots[i];
+      const Site site{piece.block, index * type.size, &slot,
+                      static_cast<Index>(piece.owner->first_child + index * type.slots.size() + i)};
+      if (slot.description->read_array && !(slot.holder & marked).empty() &&
+          is_resized(layout_, site))
         mark_holder(site);
     });
   };
@@ -108,7 +113,8 @@ bool Engine::mark_resized_holders(const IntervalSet& parts) {
     layout_.for_each_piece(layout_.with_slots(part), [&](const Piece& piece) {
       if (piece.is_whole || !piece.type->has_lengths) return;
       check_element(piece, piece.bytes.begin);
-      check_element(piece, piece.bytes.end - 1);
+      if ((piece.bytes.end - 1) / piece.type->size != piece.bytes.begin / piece.type->size)
+        check_element(piece, piece.bytes.end - 1);
     });
   return marked_more;
 }
@@ -137,7 +143,7 @@ IntervalSet Engine::lay_out_anew(Stream& stream) {
   Layout layout = lay_out(*layout_.schema, object_.get());
   const Relocation relocation(layout_, layout);
   Marks marks = marks_;
-  marks.drop(gone, slots, std::identity());
+  marks.drop(layout_, gone, std::identity());
   marks.relocate(layout, relocation, slots);
   marks.require_apart(layout, Side::host, marks.reached(Side::host));
 

@@ -32,6 +32,8 @@ theca_add_refusal_test(abstract refused.cpp "a pointer to an abstract class need
 theca_add_refusal_test(inherited refused.cpp "only inherits a description")
 theca_add_refusal_test(real_length refused.cpp "an array's length must be an integer")
 theca_add_refusal_test(virtual_base refused.cpp "a virtual base cannot be mirrored")
+theca_add_refusal_test(virtual_interface refused.cpp "a virtual base cannot be mirrored")
+theca_add_refusal_test(deleter refused.cpp "Use a deleter that has no state")
 theca_add_refusal_test(no_length refused.cpp "a smart pointer to an array needs its length")
 theca_add_refusal_test(temporary refused.cpp "x cannot be a temporary")
 theca_add_refusal_test(dangling_view refused.cpp "the View would outlive its handle")

@@ -53,7 +53,20 @@ struct WithStatic {
   THECA_MEMBERS(counter);
 };
 
+struct alignas(64) ForgetsInItsPadding : Small {
+  double first = 0, forgotten = 0;
+  THECA_MEMBERS(theca::base<Small>(this), first);
+};
+struct ListsAnExpression {
+  double* values = nullptr;
+  THECA_MEMBERS(theca::array(values + 0, 0));
+};
+
 TEST(Errors, ListsThatTheCompilerCannotCheck) {
+  ForgetsInItsPadding aligned;
+  EXPECT_TRUE(refused(aligned, {"ForgetsInItsPadding leaves 8"}));
+  ListsAnExpression expression;
+  EXPECT_TRUE(refused(expression, {"values + 0", "Name the member itself"}));
   ForgetsAPointer derived;
   EXPECT_TRUE(refused(derived, {"ForgetsAPointer leaves 8", "List every data member"}));
   Twice twice;

@@ -165,4 +165,83 @@ KERNEL_TEST(Forms, DataOnTheDeviceKeepsItsAddress) {
   EXPECT_EQ(to_vector(data), (std::vector<float>{1, 7}));
 }
 
+struct SharedGeometry {
+  std::shared_ptr<float> data;
+  THECA_MEMBERS(theca::on_device(data));
+};
+
+KERNEL_TEST(Forms, ASmartPointerToDataOnTheDeviceKeepsItsAddress) {
+  const auto data = to_view<float>({1, 2});
+  SharedGeometry host{{data.data(), [data](float*) {}}};
+  const auto device = theca::mirror(host).view_device();
+  float* const first = data.data();
+  EXPECT_EQ(kernel_value(KOKKOS_LAMBDA { return theca::get(device->data) == first; }), 1);
+}
+
+struct Solver : Stack<int> {
+  int step = 0;  // in the tail padding of its base
+};
+
+TEST(Forms, AMirroredBaseLeavesTheRestOfItsObjectAlone) {
+  Solver solver;
+  static_assert(sizeof solver == sizeof(Stack<int>));
+  auto mirror = theca::mirror(static_cast<Stack<int>&>(solver));
+  solver.step = 3;
+  mirror.modify_device();
+  mirror.sync_host();
+  EXPECT_EQ(solver.step, 3);
+}
+
+struct Printable {
+  virtual ~Printable() = default;
+};
+struct Countable {
+  virtual ~Countable() = default;
+};
+struct Both : Printable, Countable {
+  Vector<int> values{1, 2};
+  THECA_MEMBERS(theca::base<Countable>(this), values);
+};
+
+KERNEL_TEST(Forms, AnInterfaceNeedsNoListOfItsOwn) {
+  Both host;
+  auto mirror = theca::mirror(host);
+  std::vector<int>& values = host.values;
+  values.push_back(4);
+  mirror.modify_host(values);
+  mirror.sync_device();
+  const auto device = mirror.view_device();
+  EXPECT_EQ(kernel_value(KOKKOS_LAMBDA { return sum_of(device->values); }), 7);
+}
+
+struct Point {
+  double x = 0, y = 0;
+  THECA_MEMBERS(x, y);
+};
+struct Large {
+  Point points[100][100];
+  Raw raws[100];
+  std::array<std::vector<int>, 200> rows;
+  THECA_MEMBERS(points, raws, rows);
+};
+
+KERNEL_TEST(Forms, PartsOfLongArraysInPlace) {
+  auto mirror = make_mirror<Large>();
+  Large& host = *mirror.modify_host();
+  mirror.sync_device();
+  double value = 2;
+  mirror.modify_host(host.points[70][3].y = 1);
+  host.raws[90] = {1, &value};
+  mirror.modify_host(host.raws[90].size);
+  for (const int row : {27, 28, 199}) mirror.modify_host(host.rows[row] = {4});
+  mirror.sync_device();
+  const auto device = mirror.view_device();
+  const auto sum = KOKKOS_LAMBDA {
+    double total = device->points[70][3].y + sum_of(device->raws[90]);
+    for (const std::vector<int>& row : span(device->rows)) total += sum_of(row);
+    return total;
+  };
+  EXPECT_EQ(kernel_value(sum), 15);
+}
+
 }  // namespace theca::test::forms

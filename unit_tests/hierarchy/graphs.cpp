@@ -141,4 +141,61 @@ KERNEL_TEST(Graphs, AnArrayMayBeReachedOnlyFromInsideItself) {
                          {"is part of Member::all", "Mirror the object that holds both"}));
 }
 
+template <class T>
+struct Range {
+  T *begin, *end;
+  THECA_MEMBERS(theca::array(begin, end - begin), theca::link(end));
+};
+
+template <class T>
+void check_adjoining_ranges(const T& value) {
+  constexpr int size = 65;
+  std::vector<T> pool(3 * size, value);
+  std::vector<Range<T>> host;
+  for (const int i : {1, 0, 2})
+    host.push_back({pool.data() + i * size, pool.data() + (i + 1) * size});
+  auto mirror = theca::mirror(host);
+  const auto device = mirror.view_device();
+  const auto total = KOKKOS_LAMBDA {
+    double sum = 0;
+    for (const Range<T>& range : span(*device))
+      sum += range.end - range.begin == size ? sum_of(range.end[-1]) : -100;
+    return sum;
+  };
+  EXPECT_EQ(kernel_value(total), 3);
+  host.pop_back();
+  mirror.modify_host();
+  mirror.sync_device();
+  EXPECT_EQ(kernel_value(total), 2);
+}
+
+TEST(Graphs, ALinkPastAnArrayStaysThereWhenAnotherAdjoins) {
+  check_adjoining_ranges(1.0);
+  check_adjoining_ranges(std::vector{1});
+}
+
+KERNEL_TEST(Graphs, AnEmptyWindowKeepsItsPlace) {
+  Windows host;
+  host.pool.resize(8);
+  host.early = {0, &host.pool[3]};
+  auto mirror = theca::mirror(host);
+  const auto w = mirror.view_device();
+  const auto place = KOKKOS_LAMBDA { return w->early.values - span(w->pool).data(); };
+  EXPECT_EQ(kernel_value(place), 3);
+  mirror.modify_host(host.early.values = &host.pool[5]);
+  mirror.sync_device();
+  mirror.modify_device();
+  mirror.sync_host();
+  EXPECT_EQ(kernel_value(place), 5);
+}
+
+TEST(Graphs, WindowsIntoShortArraysTakeNoRoom) {
+  std::vector<Windows> host(3000);
+  for (Windows& some : host) {
+    some.pool.resize(4);
+    some.early = {2, &some.pool[1]};
+  }
+  EXPECT_LT(theca::mirror(host).device_bytes(), host.size() * (sizeof(Windows) + 64));
+}
+
 }  // namespace theca::test::graphs

@@ -110,4 +110,54 @@ TEST(Growth, ABadLengthLeavesTheMirrorUsable) {
   EXPECT_EQ(device_sum(mirror.view_device()), 5);
 }
 
+struct Matrix {
+  int rows, columns;
+  double** values;
+  THECA_MEMBERS(rows, columns, theca::arrays(values, rows, columns));
+};
+
+KERNEL_TEST(Growth, RowsAndTheirLengthTravelTogether) {
+  double values[2][5] = {{1, 2, 3, 4}, {5, 6, 7, 8}};
+  double* rows[] = {values[0], values[1]};
+  for (const bool mark_pointer : {false, true}) {
+    Matrix host{2, 2, rows};
+    auto mirror = theca::mirror(host);
+    host.columns = 4;
+    mark_pointer ? mirror.modify_host(host.values) : mirror.modify_host(host.columns);
+    mirror.sync_device();
+    const auto device = mirror.modify_device();
+    EXPECT_EQ(kernel_value(KOKKOS_LAMBDA { return device->values[0][device->columns++ - 1]; }), 4);
+    EXPECT_TRUE(fails_with([&] { mirror.sync_host(); }, {"a row of Matrix::values", "is 5"}));
+    EXPECT_EQ(host.columns, 4);
+  }
+}
+
+KERNEL_TEST(Growth, AHandleComesToCoverNothingThatGrewBesideItsPart) {
+  for (const int size : {2, 100'000}) {
+    Pair host{{1}, {2}, 0};
+    auto mirror = theca::mirror(host);
+    const auto device = mirror.modify_device(host.a[0]);
+    mirror.sync_host();
+    const Pair old = std::exchange(host, {std::vector<int>(size), std::vector<int>(size), 0});
+    mirror.modify_host();
+    mirror.sync_device();
+    run_kernel(KOKKOS_LAMBDA { span(device->a)[0] = 5; });
+    mirror.modify_host(host.b);
+    EXPECT_TRUE(fails_with([&] { mirror.modify_host(host.a); }, {"device has changes"}));
+  }
+}
+
+KERNEL_TEST(Growth, ThereIsAWayOutOfResizingWhatTheDeviceHasMarked) {
+  Pair host{{1}, {2}, 0};
+  auto mirror = theca::mirror(host);
+  const auto device = mirror.modify_device();
+  run_kernel(KOKKOS_LAMBDA { span(device->a)[0] = 5; });
+  host.b.push_back(3);
+  EXPECT_TRUE(fails_with([&] { mirror.sync_host(); }, {"Pair::b", "clear_sync_state()"}));
+  mirror.clear_sync_state();
+  mirror.modify_host(host.b);
+  mirror.sync_host();
+  EXPECT_EQ(sum_of(host), 10);
+}
+
 }  // namespace theca::test::growth

@@ -106,4 +106,16 @@ TEST(KokkosMembers, AnyArrayIsAView) {
   EXPECT_TRUE(fails_with([&] { read_only.array(host.a); }, {"is stale"}));
 }
 
+KERNEL_TEST(KokkosMembers, AViewWithOtherStridesIsAnotherView) {
+  using Strided = Kokkos::View<int**, Kokkos::LayoutStride>;
+  const auto values = to_view<int>({0, 1, 2, 3});
+  Strided host(values.data(), Kokkos::LayoutStride(2, 2, 2, 1));
+  auto mirror = theca::mirror(host);
+  host = Strided(values.data(), Kokkos::LayoutStride(2, 1, 2, 2));
+  mirror.modify_host();
+  mirror.sync_device();
+  const auto device = mirror.view_device();
+  EXPECT_EQ(kernel_value(KOKKOS_LAMBDA { return (*device)(0, 1); }), 2);
+}
+
 }  // namespace theca::test::kokkos_members

@@ -81,4 +81,38 @@ TEST(LentArrays, AFailedGrowthLeavesTheViewAsItWas) {
   EXPECT_EQ(host[1], std::vector({21, 22}));
 }
 
+struct Tally {
+  int size;
+  int* sources;
+  std::array<int, 2> counts;
+  THECA_MEMBERS(size, theca::array(sources, size), counts);
+};
+
+TEST(LentArrays, AViewsWritesSurviveTheResizingOfAnArrayBesideIt) {
+  int few[1] = {}, many[3] = {};
+  Tally host{1, few, {}};
+  auto mirror = theca::mirror(host);
+  const auto writer = mirror.modify_device(host.counts);
+  const auto view = writer.array(host.counts);
+  mirror.sync_host();
+  add_to_each(view, 2);
+  host.size = 3;
+  mirror.modify_host(host.sources = many);
+  mirror.sync_device();
+  mirror.sync_host();
+  EXPECT_EQ(host.counts[1], 2);
+}
+
+TEST(LentArrays, AHandleKeepsOnlyItsOwnViewsInPlace) {
+  Rows host{{7}, {1, 2}, std::vector(100'000, 1)};
+  auto mirror = theca::mirror(host);
+  const auto kept = mirror.view_device();
+  {
+    const auto other = mirror.view_device();
+    EXPECT_EQ(other.array(host[1]).size(), 2U);
+  }
+  outgrow(mirror, host[0]);
+  EXPECT_LT(mirror.device_bytes(), 6.1 * (host[0].size() + host[2].size()));
+}
+
 }  // namespace theca::test::lent_arrays

@@ -128,6 +128,24 @@ TEST(Protocol, ALaunchOfAKeptHandleCountsAsAMark) {
   EXPECT_EQ(mirror.modify_host()->a[0], 1);
 }
 
+TEST(Protocol, ALaunchOnWhatTheHostHasMarkedThrowsOnce) {
+  for (const bool to_host : {false, true}) {
+    Pair host{{0}, {0}, 0};
+    auto mirror = theca::mirror(host);
+    const auto device = mirror.modify_device(host.a);
+    mirror.sync_host();
+    mirror.modify_host()->a[0] = 4;
+    add_to_a(device, 1);
+    EXPECT_TRUE(fails_with([&] { to_host ? mirror.sync_host() : mirror.sync_device(); },
+                           {"writable handle to Pair.a", "Call sync_device() before"}));
+    mirror.sync_device();
+    add_to_a(device, 1);
+    EXPECT_TRUE(fails_with([&] { mirror.modify_host(host.a[0]); }, {"device has changes"}));
+    mirror.sync_host();
+    EXPECT_EQ(host.a[0], 5);
+  }
+}
+
 KERNEL_TEST(Protocol, SyncHostWaitsForASlowKernel) {
   std::vector<int> host(1000);
   auto mirror = theca::mirror(host);

@@ -60,6 +60,22 @@ struct VirtualHeir : virtual Rows {
 };
 #endif
 
+#ifdef REFUSE_VIRTUAL_INTERFACE
+struct Interface {
+  virtual ~Interface() = default;
+};
+struct Implementation : virtual Interface {};
+THECA_DERIVED(Interface, Implementation);
+#endif
+
+#ifdef REFUSE_DELETER
+struct Freed {
+  std::unique_ptr<int[], void (*)(void*)> values;
+  THECA_MEMBERS(theca::array(values, 1));
+};
+void refused(Freed& freed) { static_cast<void>(theca::mirror(freed)); }
+#endif
+
 #ifdef REFUSE_NO_LENGTH
 void refused() { mirror_one<std::unique_ptr<int[]>>(); }
 #endif

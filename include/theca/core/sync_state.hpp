@@ -52,8 +52,11 @@ class SyncState {
     collect(side);
     return half(side).launched;
   }
-  /// Goes up whenever `launched` may have grown.
-  std::size_t launches(Side side) const { return half(side).launches; }
+  /// Those of them that have been taken since the caller last cleared this.
+  Parts& new_launches(Side side) {
+    collect(side);
+    return half(side).new_launches;
+  }
 
   /// All that may have been written: the changes, and the parts of every living handle.
   Parts written(Side side) const {
@@ -71,7 +74,9 @@ class SyncState {
     Half& changes = half(side);
     std::erase_if(changes.writers, [](const auto& writer) { return !has_holders(writer.first); });
     for (const auto& [loan, parts] : changes.writers) loan->copied = false;
-    for (Parts* parts : {&changes.marked, &changes.launched, &changes.unseen}) parts->clear();
+    for (Parts* parts :
+         {&changes.marked, &changes.launched, &changes.new_launches, &changes.unseen})
+      parts->clear();
   }
 
   /// Forgets all changes, and has `other` watch the living handles from now on.
@@ -87,16 +92,17 @@ class SyncState {
   template <class F>
   void edit_handles(Side side, const F& f) {
     f(half(side).launched);
+    f(half(side).new_launches);
     f(half(side).unseen);
     for (auto& [loan, parts] : half(side).writers) f(parts);
   }
 
  private:
   struct Half {
-    Parts marked, launched;
+    Parts marked, launched, new_launches;
     Parts unseen;  // of loans that have come back
     std::map<std::shared_ptr<Loan>, Parts> writers;
-    std::size_t launches = 0, crowded = 0;
+    std::size_t crowded = 0;
   };
 
   Half& half(Side side) { return halves_[static_cast<std::size_t>(side)]; }
@@ -109,7 +115,7 @@ class SyncState {
       const auto& [loan, parts] = writer;
       const bool returned = !has_holders(loan);
       if (loan->copied) {
-        ++changes.launches;
+        changes.new_launches.insert(parts);
         changes.launched.insert(parts);
         loan->copied = false;
       }

@@ -46,9 +46,9 @@ KOKKOS_FUNCTION constexpr bool require_readable_vector() {
   return true;
 }
 
-template <class T, class Deleter>
+template <class UniquePtr>
 KOKKOS_FUNCTION constexpr bool require_readable_unique_ptr() {
-  static_assert(sizeof(std::unique_ptr<T, Deleter>) == sizeof(void*),
+  static_assert(sizeof(UniquePtr) == sizeof(void*),
                 "theca: this std::unique_ptr is not one pointer. Use a deleter that has no state.");
   return true;
 }
@@ -87,7 +87,7 @@ KOKKOS_FUNCTION Span<const T> span(const std::array<T, size>& array) {
 ///     if (const Material* fuel = theca::get(pin.fuel)) mass += fuel->mass;
 template <class T, class Deleter>
 KOKKOS_FUNCTION std::remove_extent_t<T>* get(std::unique_ptr<T, Deleter>& pointer) {
-  static_assert(detail::require_readable_unique_ptr<T, Deleter>());
+  static_assert(detail::require_readable_unique_ptr<std::unique_ptr<T, Deleter>>());
   return detail::as_global(detail::stored_pointer<std::remove_extent_t<T>>(pointer));
 }
 

@@ -48,7 +48,31 @@ std::ptrdiff_t offset_in(const volatile void* member) {
   return reinterpret_cast<std::intptr_t>(member) - reinterpret_cast<std::intptr_t>(&stand_in<T>());
 }
 
+template <class T>
+struct Followed {
+  [[no_unique_address]] T first;
+  char next;
+};
+
+/// The Description of a class whose bytes are its own, as far as its last member.
+template <class T>
+Description sized_class(Form form) {
+  Description description = sized<T>(form);
+  if constexpr (std::is_class_v<T> && !std::is_abstract_v<T> && !std::is_empty_v<T>)
+    if constexpr (sizeof(Followed<T>) == sizeof(T))
+      description.lent_tail =
+          sizeof(T) - offset_in<T>(&reinterpret_cast<const Followed<T>&>(stand_in<T>()).next);
+  return description;
+}
+
 // Pointers
+
+template <class Pointer>
+constexpr bool require_readable_pointer() {
+  if constexpr (is_instance<Pointer, std::unique_ptr>)
+    return require_readable_unique_ptr<Pointer>();
+  return true;
+}
 
 template <class T>
 WholeObject whole_object(const void* pointer) {
@@ -123,6 +147,7 @@ constexpr Description describe_array(Form form, ReadArray read) {
                 "a vector or a C array by its name alone.");
   static_assert(std::is_object_v<Pointee<Pointer>>,
                 "theca: theca::array(p, n) needs a pointer that has a type, not void*.");
+  static_assert(require_readable_pointer<Pointer>());
   Description description = holding<Pointer, Pointee<Pointer>, role>(form);
   description.read_array = read;
   return description;
@@ -205,7 +230,7 @@ Description describe_record(const MemberList<Counter, Getters...>& list) {
       static_cast<const Entry<Getters>&>(list).text,
       offset_in<T>(Listing<T, Getters>::address(static_cast<const Entry<Getters>&>(list).get)),
       Listing<T, Getters>::description, Listing<T, Getters>::is_base}...};
-  Description description = sized<T>(Form::record);
+  Description description = sized_class<T>(Form::record);
   description.fields = fields;
   description.has_vtable = std::is_polymorphic_v<T>;
 
@@ -231,7 +256,7 @@ Description describe_pair() {
        describe<std::remove_cv_t<typename T::first_type>, role>, false},
       {"second", offset_in<T>(&stand_in<T>().second),
        describe<std::remove_cv_t<typename T::second_type>, role>, false}};
-  Description description = sized<T>(Form::record);
+  Description description = sized_class<T>(Form::record);
   description.fields = fields;
   description.fields_counted = true;
   return description;
@@ -243,7 +268,9 @@ Description make_description() {
     return sized<T>(Form::host_only);
   } else if constexpr (role == Role::bytes || Number<T>) {
     return sized<T>(Form::values);
-  } else if constexpr (std::is_pointer_v<T> || (SmartPointer<T> && role == Role::link)) {
+  } else if constexpr (std::is_pointer_v<T> ||
+                       (SmartPointer<T> && (role == Role::link || role == Role::on_device))) {
+    static_assert(require_readable_pointer<T>());
     static_assert(role != Role::unstated,
                   "theca: a bare pointer does not say what it points to. List it as "
                   "theca::array(p, length), theca::object(p), theca::link(p), theca::on_device(p) "
@@ -253,12 +280,8 @@ Description make_description() {
   } else if constexpr (SmartPointer<T>) {
     static_assert(!SmartArrayPointer<T>,
                   "theca: a smart pointer to an array needs its length: theca::array(p, length).");
-    if constexpr (is_instance<T, std::shared_ptr>) {
-      return describe_pointer<T>(Form::shared);
-    } else {
-      static_assert(require_readable_unique_ptr<Pointee<T>, typename T::deleter_type>());
-      return describe_pointer<T>(Form::unique);
-    }
+    static_assert(require_readable_pointer<T>());
+    return describe_pointer<T>(is_instance<T, std::shared_ptr> ? Form::shared : Form::unique);
   } else if constexpr (AnyVector<T>) {
     static_assert(require_readable_vector<typename T::value_type, typename T::allocator_type>());
     return holding<T, typename T::value_type, role>(Form::vector);
@@ -279,6 +302,8 @@ Description make_description() {
     return description;
   } else if constexpr (Described<T>) {
     return describe_record<T>(members_of(stand_in<T>()));
+  } else if constexpr (std::is_polymorphic_v<T> && sizeof(T) == sizeof(void*)) {
+    return describe_record<T>(list_members(nullptr));
   } else if constexpr (HasMemberList<T>) {
     static_assert(never<T>,
                   "theca: this class only inherits a description. Give it its own: "
@@ -289,7 +314,7 @@ Description make_description() {
                   "theca: this type holds a pointer, or more than numbers, and has no description. "
                   "Add THECA_MEMBERS(...) to it or THECA_MEMBERS_OF(Type, ...) beside it, or list "
                   "the member as theca::host_only(member).");
-    return sized<T>(Form::values);
+    return sized_class<T>(Form::values);
   }
 }
 

@@ -57,6 +57,7 @@ struct Description {
   const std::type_info* type = nullptr;
   std::size_t size = 0;  // 0 for an empty class
   std::size_t alignment = 1;
+  std::size_t lent_tail = 0;  // padding at its end, in which a derived class may keep members
 
   Describe element = nullptr;
   std::size_t count = 0;           // for Form::optional, where the flag is

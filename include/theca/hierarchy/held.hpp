@@ -44,6 +44,14 @@ concept DualView = requires(T& dual) {
 template <class T>
 concept SelfManaged = Kokkos::is_view<T>::value || DualView<T> || Container<T>;
 
+/// A View's own `==` overlooks strides.
+template <class View>
+bool is_same_view(const View& a, const View& b) {
+  bool same = a == b;
+  for (unsigned r = 0; r != View::rank; ++r) same = same && a.stride(r) == b.stride(r);
+  return same;
+}
+
 template <class View>
 class HeldView final : public Held {
  public:
@@ -51,7 +59,7 @@ class HeldView final : public Held {
   const void* image() const override { return &view_; }
   std::size_t size() const override { return sizeof(View); }
   bool matches(const void* member) const override {
-    return *static_cast<const View*>(member) == view_;
+    return is_same_view(*static_cast<const View*>(member), view_);
   }
 
  private:
@@ -103,8 +111,8 @@ class HeldDualView final : public HeldDual<T> {
   const void* image() const override { return &this->dual_; }
   bool matches(const void* member) const override {
     const T& other = *static_cast<const T*>(member);
-    return other.view_device() == this->dual_.view_device() &&
-           other.view_host() == this->dual_.view_host();
+    return is_same_view(other.view_device(), this->dual_.view_device()) &&
+           is_same_view(other.view_host(), this->dual_.view_host());
   }
 };
 

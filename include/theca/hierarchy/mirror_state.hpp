@@ -53,7 +53,7 @@ class MirrorState {
   virtual ~MirrorState() = default;
 
   virtual std::shared_ptr<void> view_host() const = 0;
-  virtual Granted view_device() const = 0;
+  virtual Granted view_device() = 0;
   virtual std::shared_ptr<void> modify_host(const Part* part) = 0;
   virtual Granted modify_device(const Part* part) = 0;
   virtual void sync_host(Stream* stream) = 0;

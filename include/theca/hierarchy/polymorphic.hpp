@@ -30,6 +30,9 @@ struct Family {
                 "theca: THECA_DERIVED is for a base class with a virtual function.");
   static_assert((std::is_convertible_v<Types*, Root*> && ...),
                 "theca: each type in THECA_DERIVED(Base, ...) must derive publicly from Base.");
+  static_assert((requires(Root* base) { static_cast<Types*>(base); } && ...),
+                "theca: a virtual base cannot be mirrored, since kernels find it through the "
+                "vtable. Derive without virtual.");
   static_assert((!std::is_abstract_v<Types> && ...),
                 "theca: list only concrete types in THECA_DERIVED(Base, ...).");
 
