@@ -255,4 +255,21 @@ TEST(ConcurrentDict, ReportsAFullPoolGrowsAndConverts) {
   EXPECT_TRUE(to_std(make_dict("fixed", dict)) == expected);
 }
 
+KERNEL_TEST(ConcurrentMap, AppliesEachValueOfAnOperationThatIsNotAssociative) {
+  ConcurrentMap<U32, U32> counts("counts", 3);
+  ConcurrentMap<U32, Odd> locked("locked", 3);
+  const auto narrow = counts.modify_device();
+  const auto wide = locked.modify_device();
+  Kokkos::parallel_for(
+      600, KOKKOS_LAMBDA(int i) {
+        narrow.insert_or_update(i % 3, 1, [](U32 old, U32) { return old + 1; });
+        wide.insert_or_update(i % 3, Odd{{1}}, [](Odd old, const Odd&) {
+          ++old[0];
+          return old;
+        });
+      });
+  EXPECT_EQ(lookup(narrow, 1), 200);
+  EXPECT_EQ(kernel_value(KOKKOS_LAMBDA() { return wide.value_or(2, Odd{})[0]; }), 200);
+}
+
 }  // namespace theca::test::keyed

@@ -209,6 +209,21 @@ KOKKOS_FORCEINLINE_FUNCTION void merge_in_warp([[maybe_unused]] const void* addr
 #endif
 }
 
+/// Calls `f()`. Threads of a warp that arrive together with the same `address` do so one by one.
+template <class F>
+KOKKOS_FORCEINLINE_FUNCTION void take_turns_in_warp([[maybe_unused]] const void* address,
+                                                    const F& f) {
+#if THECA_GPU_PASS
+  const auto [same, below] = LanesAtAddress(address);
+  for (unsigned turn = 0; turn < popcount(same); ++turn) {
+    if (turn == popcount(below)) f();
+    __syncwarp(same);
+  }
+#else
+  f();
+#endif
+}
+
 /// Gives each team of a kernel its `Scratch`.
 template <ExecutionSpace Exec, class Kernel>
 struct TeamLaunch {

@@ -77,18 +77,24 @@ class ConcurrentMapView : public detail::Enumerable<ConcurrentMapView<K, V>> {
     return report(claim(key, value, false));
   }
 
-  /// Adds the entry, or atomically replaces the key's value with `op(its value, value)`. `op` is
-  /// associative, and threads apply it in any order.
+  /// Adds the entry, or atomically replaces the key's value with `op(its value, value)`. Threads
+  /// apply `op` in any order, and may call it again if another thread came between.
   template <class Op>
   KOKKOS_FUNCTION Inserted<V> insert_or_update(const K& key, const Value& value, const Op& op) const
     requires writable
   {
     // A minimum or maximum soon stops changing, so threads had better share its cache line.
-    const detail::Claim claimed =
-        claim(key, value, !std::same_as<Op, Min> && !std::same_as<Op, Max>);
-    if (!claimed.first && claimed.slot != Table::none)
-      detail::merge_in_warp(table_.value_at(claimed.slot), value, op,
-                            [&](const Value& merged) { update(claimed.slot, merged, op); });
+    constexpr bool settles = std::same_as<Op, Min> || std::same_as<Op, Max>;
+    const detail::Claim claimed = claim(key, value, !settles);
+    if (!claimed.first && claimed.slot != Table::none) {
+      const void* const place = table_.value_at(claimed.slot);
+      const auto apply = [&](const Value& incoming) { update(claimed.slot, incoming, op); };
+      // Only these are known to be associative.
+      if constexpr (settles || std::same_as<Op, Plus> || std::same_as<Op, Later>)
+        detail::merge_in_warp(place, value, op, apply);
+      else
+        detail::take_turns_in_warp(place, [&] { apply(value); });
+    }
     return report(claimed);
   }
 
