@@ -43,7 +43,7 @@ Lease ContainerState::write(Side side) {
   // The views hold the storage, so that a loan that is still watched does not keep it alive.
   const auto loan = std::make_shared<Loan>(nullptr);
   const auto share = std::make_shared<std::pair<LoanPointer, LoanPointer>>(loan, readers_);
-  loan->writes_unseen = side == Side::host;
+  loan->writes_unseen = true;  // a kernel may capture a Span, and not the view
   require_current(side);
   sync_.watch(side, loan, {true});
   sync_.marked(side) = {true};
@@ -55,7 +55,11 @@ void ContainerState::expose_device() {
   is_exposed_ = true;
 }
 
-bool ContainerState::must_copy_to(Side side) {
+bool ContainerState::may_have_changed(Side side) const {
+  return sync_.has_unseen_writers(side) || (side == Side::device && is_exposed_);
+}
+
+bool ContainerState::must_copy_to(Side side, const Fingerprint& of_host) {
   refuse_retired_writers();
   if (has_changes(Side::host) && has_changes(Side::device)) {
     // A side cannot be marked while the other has changes, so an earlier view made one of them.
@@ -68,13 +72,17 @@ bool ContainerState::must_copy_to(Side side) {
   }
   if (has_changes(side)) return false;
   if (has_changes(opposite(side))) return true;
-  // Launches reveal a device view's writes, but nothing reveals a host view's, so those prevail.
-  if (sync_.has_unseen_writers(Side::host)) return side == Side::device;
-  return side == Side::host && (is_exposed_ || !sync_.written(Side::device).empty());
+  if (!may_have_changed(side) || !may_have_changed(opposite(side)))
+    return may_have_changed(opposite(side));
+  // Either copy could undo a write, and only the host's bytes tell which.
+  if (of_host() != synced_host_) return side == Side::device;
+  sync_.clear(Side::host);
+  return side == Side::host;
 }
 
-void ContainerState::note_synced() {
+void ContainerState::note_synced(const Fingerprint& of_host) {
   for (const Side side : {Side::host, Side::device}) sync_.clear(side);
+  if (may_have_changed(Side::host) && may_have_changed(Side::device)) synced_host_ = of_host();
 }
 
 }  // namespace theca::detail

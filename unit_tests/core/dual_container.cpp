@@ -106,4 +106,47 @@ TEST(DualArray, ReportsAFailedAllocation) {
 }
 #endif
 
+TEST(DualContainer, LosesNothingWrittenThroughAPointer) {
+  for (const bool on_host : {false, true}) {
+    Cell cell("cell", one_int());
+    const auto device = cell.modify_device();
+    store(device, 1);
+    cell.sync_host();
+    {
+      const auto host = cell.modify_host();
+      cell.sync_device();
+      on_host ? void(*host.value = 2) : store({device.value, {}}, 2);
+    }
+    on_host ? cell.sync_host() : cell.sync_device();  // which must not undo that
+    on_host ? cell.sync_device() : cell.sync_host();
+    EXPECT_EQ(*cell.view_host().value, 2);
+    EXPECT_EQ(load(cell.view_device()), 2);
+  }
+}
+
+// On a CPU the halves are one memory, so only the state shows which way a sync would copy.
+TEST(ContainerState, CopiesFromTheHalfThatWasWrittenUnseen) {
+  using detail::Side;
+  for (const bool is_exposed : {false, true})
+    for (const bool on_host : {false, true}) {
+      std::vector<char> bytes(1 << 20);
+      const auto of_host = [&] { return detail::fingerprint(bytes.data(), bytes.size()); };
+      detail::ContainerState state("cell");
+      state.reset(nullptr);
+      {
+        if (is_exposed) state.expose_device();
+        const auto device = is_exposed ? detail::Lease() : state.write(Side::device);
+        state.note_synced(of_host);
+        const auto host = state.write(Side::host);
+        state.note_synced(of_host);
+        if (on_host) bytes.back() = 1;
+      }
+      EXPECT_EQ(state.must_copy_to(Side::device, of_host), on_host);
+      EXPECT_EQ(state.must_copy_to(Side::host, of_host), !on_host);
+      state.note_synced(of_host);
+      EXPECT_FALSE(state.must_copy_to(Side::device, of_host));
+      EXPECT_EQ(state.must_copy_to(Side::host, of_host), is_exposed);
+    }
+}
+
 }  // namespace theca::test::containers

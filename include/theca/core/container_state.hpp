@@ -4,6 +4,7 @@
 #include <theca/core/sync_state.hpp>
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <string>
 
@@ -13,6 +14,9 @@ namespace theca::detail {
 /// what would read a stale half or lose a write; it moves no data itself.
 class ContainerState {
  public:
+  /// Hashes the host half. It is called only while both halves can be written unseen.
+  using Fingerprint = std::function<std::uint64_t()>;
+
   explicit ContainerState(std::string label);
   ~ContainerState();
 
@@ -36,16 +40,19 @@ class ContainerState {
 
   bool has_changes(Side side) const;
   /// Whether a sync of `side` has anything to bring over. Throws if both sides have changes.
-  bool must_copy_to(Side side);
-  void note_synced();
+  bool must_copy_to(Side side, const Fingerprint& of_host);
+  void note_synced(const Fingerprint& of_host);
 
  private:
   void refuse_retired_writers();
+  /// Whether a side may have changed since the last sync, without a mark or a launch.
+  bool may_have_changed(Side side) const;
 
   std::string label_;
   std::uint64_t version_ = 0;
   std::shared_ptr<Loan> readers_;
   bool is_exposed_ = false;
+  std::uint64_t synced_host_ = 0;  // the Fingerprint after the last sync
   SyncState<Whole> sync_;
   SyncState<Whole> retired_;  // the views of storage that has been replaced
 };

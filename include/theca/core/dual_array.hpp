@@ -41,6 +41,9 @@ void initialize_on_gpu([[maybe_unused]] const Exec& exec, [[maybe_unused]] void*
 /// access cheaper.
 void prefer_huge_pages(void* begin, std::size_t bytes);
 
+/// A hash of host memory, which tells whether it has changed.
+std::uint64_t fingerprint(const void* begin, std::size_t bytes);
+
 /// More than any machine has, so a larger size is a mistake.
 inline constexpr std::size_t most_bytes = std::size_t{1} << 47;
 
@@ -119,6 +122,11 @@ class DualArray {
   bool has_host_half() const { return is_one_half || dual_; }
 
   void drop_host_half() { dual_.reset(); }
+
+  /// The fingerprint of a host half that is apart from the device's, or else 0.
+  std::uint64_t host_fingerprint() const {
+    return dual_ ? fingerprint(data(Side::host), size_ * sizeof(T)) : 0;
+  }
 
   /// The host's address, whether or not anything has been copied there.
   T* make_host_half() {

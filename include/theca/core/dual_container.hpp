@@ -43,7 +43,7 @@ class DualContainer {
   using view_type = typename Contents::View;
 
   /// Empty, and current on both sides.
-  DualContainer() : DualContainer({}, Contents()) { state().sync.note_synced(); }
+  DualContainer() : DualContainer({}, Contents()) { state().sync.note_synced({}); }
   /// Only the device half is current.
   DualContainer(std::string label, const Contents& contents)
       : state_(std::make_shared<State>(std::move(label))) {
@@ -153,12 +153,21 @@ class DualContainer {
   view_type write(Side side) { return {contents().layout(side), state().sync.write(side)}; }
 
   void sync(Side side, const execution_space& exec) {
-    if (!state().sync.must_copy_to(side)) return;
+    const auto of_host = [this] { return host_fingerprint(); };
+    if (!state().sync.must_copy_to(side, of_host)) return;
     state().contents->for_each_array([&](auto& array, ArrayRole role) {
       if (role == ArrayRole::writable || !array.has_host_half()) array.copy_to(side, exec);
     });
     fence(exec, "theca::sync");
-    state().sync.note_synced();
+    state().sync.note_synced(of_host);
+  }
+
+  std::uint64_t host_fingerprint() const {
+    std::uint64_t sum = 0;
+    state().contents->for_each_array([&](auto& array, ArrayRole role) {
+      if (role == ArrayRole::writable) sum = 31 * sum + array.host_fingerprint();
+    });
+    return sum;
   }
 
   Lease state_;  // of a State; in a kernel copy, of the arrays alone
