@@ -20,10 +20,14 @@ struct IndexedGrids {
   T lowest, highest;   ///< see IndexShape
 };
 
-/// Below 0 this steps over the subnormal numbers, which some programs flush to 0.
+/// Beside 0 these step over the subnormal numbers, which some programs flush to 0.
 template <TableNumber T>
 T just_below(T x) {
   return std::min(std::nextafter(x, -infinity<T>), x - least_normal<T>);
+}
+template <TableNumber T>
+T just_above(T x) {
+  return -just_below(-x);
 }
 
 /// One array of x.

@@ -22,7 +22,7 @@ std::vector<T> with_jumps(Span<const T> x, Ends ends) {
   knots.reserve(x.size() + 2);
   if (ends.below == Outside::zero) knots.push_back(x.front());
   knots.insert(knots.end(), x.begin(), x.end());
-  if (cuts_off(ends.above)) knots.push_back(std::nextafter(x.back(), infinity<T>));
+  if (cuts_off(ends.above)) knots.push_back(just_above(x.back()));
   return knots;
 }
 

@@ -43,8 +43,7 @@ Span<const T> corners_of(const MixtureOutline<T>& outline, std::size_t start,
   for (std::size_t i = start + 1; i < end; ++i) {
     if (x[i] == x[i - 1]) continue;
     if (jumps_at(i))
-      if (const T before = std::nextafter(x[i], -infinity<T>); before > x[i - 1])
-        corners.push_back(before);
+      if (const T before = just_below(x[i]); before > x[i - 1]) corners.push_back(before);
     corners.push_back(x[i]);
   }
   return {corners.data(), corners.size()};

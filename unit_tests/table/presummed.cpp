@@ -1,5 +1,9 @@
 #include <theca/table/presum.hpp>
 
+#ifdef __x86_64__
+#include <xmmintrin.h>
+#endif
+
 #include "table/mixture_case.hpp"
 
 namespace theca::test::tables::presums {
@@ -50,5 +54,20 @@ TEST(Presummed, RefusesOtherMixturesAndTooMuchMemory) {
         fails_with([&] { return presum(test.mixtures, limit); }, {"needs at least", "Batch"}));
   EXPECT_EQ(presum(Mixtures<double>()).size(), 0U);
 }
+
+#ifdef __x86_64__
+TEST(Presummed, KeepsAJumpAtZeroWhereSubnormalsAreFlushed) {
+  const unsigned flags = _mm_getcsr();
+  _mm_setcsr(flags | 0x8040);
+  const std::vector<Table<float>> tables{{{-2, 0, 0, 2}, {1, 1, 9, 9}},
+                                         {{-1, 0}, {3, 7}, Law::linear, Outside::zero}};
+  auto sums = presum(make_mixtures("jumps", make_table_set("set", tables), {{{0, 1}}, {{1, 1}}}));
+  sums.sync_host();
+  EXPECT_EQ(sums.view_host()(0, -0.5F), 1);
+  EXPECT_EQ(sums.view_host()(1, 0), 7);
+  EXPECT_EQ(tables[1](0), 7);
+  _mm_setcsr(flags);
+}
+#endif
 
 }  // namespace theca::test::tables::presums

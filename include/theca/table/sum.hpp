@@ -19,9 +19,12 @@ struct alignas(2 * sizeof(T)) Term {
 
 namespace detail {
 
+/// It tests bits, since fast-math flags make a comparison with infinity always true.
 template <TableNumber T>
 KOKKOS_FORCEINLINE_FUNCTION bool is_finite(T number) {
-  return std::fabs(number) < infinity<T>;
+  constexpr std::uint32_t exponent = sizeof(T) == 8 ? 0x7ff00000 : 0x7f800000;
+  const auto top = static_cast<std::uint32_t>(bit_cast<BitsOf<T>>(number) >> (8 * sizeof(T) - 32));
+  return (top & exponent) != exponent;
 }
 
 /// Whether a term names one of `tables` tables and has a finite weight.
