@@ -28,6 +28,22 @@ KOKKOS_FORCEINLINE_FUNCTION void repeat_until(const Attempt& attempt) {
   }
 }
 
+/// Calls a user's code `f()` while this thread holds a lock, and `unlock()` if that throws.
+template <class F, class Unlock>
+KOKKOS_FORCEINLINE_FUNCTION void unlock_if_thrown(const F& f,
+                                                  [[maybe_unused]] const Unlock& unlock) {
+#if THECA_GPU_PASS
+  f();
+#else
+  try {
+    f();
+  } catch (...) {
+    unlock();
+    throw;
+  }
+#endif
+}
+
 /// A CPU thread that loses a race for a word stays away. If it keeps coming back to that one word,
 /// it stays away longer each time. The winner then keeps the cache line for many updates, where
 /// otherwise it would travel for each. On a GPU this does nothing.

@@ -143,7 +143,10 @@ class ConcurrentDictView : public detail::Enumerable<ConcurrentDictView<K, V>> {
       link.give_up(before);
       return {{}, false, true};
     }
-    for (std::size_t j = 0; j < size; ++j) layout_.pool.elements[first + j] = value_of(j);
+    const auto fill = [&] {
+      for (std::size_t j = 0; j < size; ++j) layout_.pool.elements[first + j] = value_of(j);
+    };
+    detail::unlock_if_thrown(fill, [&] { link.give_up(before); });
     link.show(first);
     layout_.table.marks.count_keys(1);
     return {{layout_.pool.elements + first, size}, true, false};

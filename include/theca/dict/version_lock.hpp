@@ -25,8 +25,9 @@ class VersionLock {
       }
       acquire_writes();
       release_writes();  // whoever sees the change then sees the odd version
-      change();
-      publish(version_, seen + 2);
+      const auto unlock = [&] { publish(version_, seen + 2); };
+      unlock_if_thrown(change, unlock);
+      unlock();
       return true;
     });
     Backoff::won(this);
