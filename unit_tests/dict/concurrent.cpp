@@ -288,4 +288,17 @@ TEST(Concurrent, GoesOnAfterACallbackHasThrown) {
   EXPECT_EQ(values.value_or(1, 0), Wide(5));
 }
 
+KERNEL_TEST(ConcurrentMap, UpdatesItsKeysAfterAnOverflow) {
+  ConcurrentMap<U32, U32> map("map", 2000);
+  count_firsts(map, 6000, 6000);
+  EXPECT_TRUE(map.overflowed());
+  const auto view = map.modify_device();
+  Kokkos::parallel_for(
+      6000, KOKKOS_LAMBDA(U32 key) {
+        if (view.contains(key)) view.insert_or_update(key, 1, Plus());
+      });
+  EXPECT_FALSE(map.overflowed());
+  for (const auto& [key, value] : to_std(map)) ASSERT_EQ(value, key + 1);
+}
+
 }  // namespace theca::test::keyed

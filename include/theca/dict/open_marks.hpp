@@ -10,14 +10,15 @@
 
 namespace theca::detail {
 
-/// What an OpenTable keeps beside its buckets: flags, the number of keys, and a bit for each erased
-/// slot. All start as zero.
+/// What an OpenTable keeps beside its buckets: flags, the number of keys, and two bits for each
+/// slot. The first half of those tell which slots are erased, and the rest are a filter of the keys
+/// that lie far from their homes. All start as zero.
 class OpenMarks {
  public:
   /// The number of keys is a sum of tallies.
   static constexpr unsigned tallies = 64;
 
-  static std::size_t words_for(std::size_t slots) { return first_bit + ceil_div(slots, 64); }
+  static std::size_t words_for(std::size_t slots) { return first_bit + ceil_div(2 * slots, 64); }
 
   OpenMarks() = default;
   explicit OpenMarks(std::uint64_t* words) : words_(words) {}
@@ -26,6 +27,12 @@ class OpenMarks {
   KOKKOS_FUNCTION bool is_crowded() const { return load_live(words_[crowded]) != 0; }
   KOKKOS_FUNCTION void set_crowded() const {
     if (!is_crowded()) store_live(words_[crowded], 1);
+  }
+
+  /// `bit` is in the second half.
+  KOKKOS_FUNCTION bool is_far(std::size_t bit) const { return is_set(bit); }
+  KOKKOS_FUNCTION void set_far(std::size_t bit) const {
+    Kokkos::atomic_fetch_or(&word_of(bit), bit_of(bit));
   }
 
   KOKKOS_FUNCTION std::uint64_t tally(std::size_t i) const {
@@ -38,9 +45,7 @@ class OpenMarks {
   /// While this is false, no slot is erased, which spares a cache miss.
   KOKKOS_FORCEINLINE_FUNCTION bool has_erasures() const { return load_live(own_notice()) != 0; }
   KOKKOS_FORCEINLINE_FUNCTION bool has_cached_erasures() const { return own_notice() != 0; }
-  KOKKOS_FORCEINLINE_FUNCTION bool is_erased(std::size_t slot) const {
-    return (load_live(word_of(slot)) & bit_of(slot)) != 0;
-  }
+  KOKKOS_FORCEINLINE_FUNCTION bool is_erased(std::size_t slot) const { return is_set(slot); }
 
   /// Whether this call was the one that erased the slot.
   KOKKOS_FUNCTION bool erase(std::size_t slot) const {
@@ -69,6 +74,9 @@ class OpenMarks {
   }
   KOKKOS_FUNCTION static std::uint64_t bit_of(std::size_t slot) {
     return std::uint64_t{1} << slot % 64;
+  }
+  KOKKOS_FORCEINLINE_FUNCTION bool is_set(std::size_t bit) const {
+    return (load_live(word_of(bit)) & bit_of(bit)) != 0;
   }
 
   KOKKOS_FORCEINLINE_FUNCTION std::uint64_t& own_notice() const {

@@ -46,7 +46,7 @@ struct OpenTable {
   static constexpr unsigned jumps = 8;
   static constexpr std::size_t none = ~std::size_t{0};
   /// Within its capacity, the odds of a longer search are below e^-80. Once one has failed, inserts
-  /// give up much sooner.
+  /// give up much sooner, unless the marks say that their key may lie farther on.
   static constexpr unsigned longest_search = 1024, crowded_search = 16;
 
   OpenBucket<K, V>* buckets = nullptr;
@@ -133,6 +133,7 @@ struct OpenTable {
       const bool is_new = sight.what == Sight::vacancy;
       claimed = {sight.slot, is_new};
       if (!is_new && (leaves_zero || is_visible(sight.slot, sight.has_erasures))) return true;
+      if (search.steps >= crowded_search) marks.set_far(far_bit(search.code));
       if (leaves_zero && NumberKey<K>) return take_at_once(claimed, search.code);
       const Word before = is_new ? Word{vacant} : search.code;
       if (change_live(code_at(sight.slot), before, busy) != before) return false;
@@ -216,6 +217,11 @@ struct OpenTable {
     return {reserved_codes, NumberKey<K> ? homes + static_cast<std::uint32_t>(code) : 0, 0};
   }
 
+  KOKKOS_FUNCTION std::size_t far_bit(Word code) const {
+    const std::uint64_t hash = mix(code);
+    return slots() + std::size_t{Share(hash, homes).part} * bucket_slots + hash % bucket_slots;
+  }
+
   /// Goes on to the key or to the first vacancy, and if `live` waits for the busy slots on the way.
   template <bool live = true>
   KOKKOS_FORCEINLINE_FUNCTION Sight advance(Search& search, const K& key, bool may_give_up) const {
@@ -254,7 +260,9 @@ struct OpenTable {
         search.bucket = Share(mix(std::uint64_t{search.code} + search.steps), homes).part;
       else if (++search.bucket == homes)
         search.bucket = 0;
-      if (++search.steps % crowded_search == 0 && may_give_up && marks.is_crowded()) break;
+      if (++search.steps % crowded_search == 0 && may_give_up && marks.is_crowded() &&
+          !marks.is_far(far_bit(search.code)))
+        break;
     }
     return {Sight::nothing, none};
   }
