@@ -20,13 +20,18 @@ Refusals::~Refusals() {
 std::string Refusals::take() {
   if (!slot_.is_pending()) return {};
   fence_all("theca::wait_for_refusals");
-  const auto shortage =
-      static_cast<Shortage>(slot_.take(Kokkos::DefaultHostExecutionSpace())->code);
-  const std::string room = shortage == Shortage::slots
-                               ? text(keys_, " keys, erased ones included,")
-                               : text(values_, " values, erased rows included,");
-  return text("\"", label_, "\" is full: it has room for ", room, " and inserts were refused. ",
-              "What it held is intact. Call reserve() with more, and insert again.");
+  const Fault fault = *slot_.take(Kokkos::DefaultHostExecutionSpace());
+  const auto shortage = static_cast<Shortage>(fault.code);
+  if (shortage == Shortage::hashes)
+    return text("\"", label_, "\" refused inserts, since too many different keys have the same ",
+                "hash. What it held is intact. Hash all that tells keys apart, with hash_of().");
+  const std::string room =
+      shortage == Shortage::slots
+          ? text(keys_, " keys, erased ones included, and inserts were refused")
+          : text(keys_, " rows of ", values_, " values in all, erased rows included, and a row of ",
+                 "length ", fault.first, " was refused");
+  return text("\"", label_, "\" is full: it has room for ", room,
+              ". What it held is intact. Call reserve() with more, and insert again.");
 }
 
 void Refusals::check() {

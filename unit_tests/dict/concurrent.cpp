@@ -301,4 +301,29 @@ KERNEL_TEST(ConcurrentMap, UpdatesItsKeysAfterAnOverflow) {
   for (const auto& [key, value] : to_std(map)) ASSERT_EQ(value, key + 1);
 }
 
+KERNEL_TEST(ConcurrentDict, NamesARefusedRowAndKeepsNoRoomForIt) {
+  ConcurrentDict<U32, U64> dict("dict", 10, 100);
+  const auto view = dict.modify_device();
+  const auto probe = KOKKOS_LAMBDA {
+    return view.insert(1, 50, Identity()).first && view.insert(2, 70, Identity()).refused &&
+           view.insert(3, 50, Identity()).first && view[1][49] == 49;
+  };
+  EXPECT_EQ(kernel_value(probe), 1);
+  EXPECT_TRUE(fails_with([&] { dict.size(); }, {"10 rows of 100 values", "length 70"}));
+}
+
+struct Twin {
+  U32 id;
+  KOKKOS_FUNCTION U64 hash() const { return 0; }
+  KOKKOS_FUNCTION bool operator==(const Twin& other) const { return id == other.id; }
+};
+
+TEST(ConcurrentMap, BlamesAHashThatManyKeysShare) {
+  ConcurrentMap<Twin, U32> map("map", 10'000);
+  map.sync_host();
+  const auto view = map.modify_host();
+  for (U32 id = 0; view.insert({id}, id).first;) ++id;
+  EXPECT_TRUE(fails_with([&] { map.sync_host(); }, {"\"map\"", "the same hash"}));
+}
+
 }  // namespace theca::test::keyed

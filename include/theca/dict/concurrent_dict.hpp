@@ -139,7 +139,7 @@ class ConcurrentDictView : public detail::Enumerable<ConcurrentDictView<K, V>> {
                                                        const ValueOf& value_of) const {
     const std::size_t first = layout_.pool.add(size);
     if (first == 0) {
-      layout_.table.faults.record(detail::Shortage::values);
+      layout_.table.faults.record(detail::Shortage::values, size);
       link.give_up(before);
       return {{}, false, true};
     }

@@ -22,7 +22,7 @@
 namespace theca::detail {
 
 /// Why an insert was refused.
-enum class Shortage : std::uint8_t { slots, values };
+enum class Shortage : std::uint8_t { slots, values, hashes };
 
 struct Claim {
   std::size_t slot;
@@ -125,8 +125,7 @@ struct OpenTable {
     repeat_until([&]() __attribute__((always_inline)) {
       const Sight sight = advance(search, key, true);
       if (sight.what == Sight::nothing) {
-        marks.set_crowded();
-        faults.record(Shortage::slots);
+        refuse(search);
         claimed = {none, false};
         return true;
       }
@@ -165,6 +164,7 @@ struct OpenTable {
     Word code;
     std::uint32_t bucket;
     unsigned steps;
+    unsigned twins = 0;  // the other keys with this code that it has passed
   };
   struct Sight {
     enum What { nothing, vacancy, key } what;
@@ -247,9 +247,11 @@ struct OpenTable {
         return bits;
       };
       const std::size_t first = std::size_t{search.bucket} * bucket_slots;
-      for (unsigned same = slots_with(search.code); same != 0; same &= same - 1)
+      for (unsigned same = slots_with(search.code); same != 0; same &= same - 1) {
         if (const std::size_t slot = first + countr_zero(same); holds(slot, key))
           return {Sight::key, slot, has_erasures};
+        ++search.twins;
+      }
       if (live && slots_with(busy) != 0) {
         give_way();
         continue;
@@ -265,6 +267,14 @@ struct OpenTable {
         break;
     }
     return {Sight::nothing, none};
+  }
+
+  /// Tells the host why a search has found no room. That of a small table has seen all of it.
+  KOKKOS_FORCEINLINE_FUNCTION void refuse(const Search& search) const {
+    constexpr unsigned many_twins = 16;
+    const bool blames_hash = homes > longest_search && search.twins >= many_twins;
+    if (!blames_hash) marks.set_crowded();
+    faults.record(blames_hash ? Shortage::hashes : Shortage::slots);
   }
 
   /// Whether a slot with the key's code has the key.

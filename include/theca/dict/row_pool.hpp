@@ -44,8 +44,12 @@ struct RowPool {
   /// Where a new row starts, or 0 if there is no room.
   KOKKOS_FUNCTION std::size_t add(std::size_t size) const {
     if (size > capacity) return 0;
-    const std::size_t first = fetch_add_by_warp(used, header + size) + header;
-    if (first > capacity - size) return 0;
+    const std::size_t start = fetch_add_by_warp(used, header + size), first = start + header;
+    if (first > capacity - size) {
+      // One row lies across the end, and all after it are refused too, so it can undo them all.
+      if (start <= capacity) store_live(*used, start);
+      return 0;
+    }
     std::memcpy(static_cast<void*>(elements + first - header), &size, sizeof(size));
     return first;
   }
