@@ -221,4 +221,11 @@ TEST(Table, RefusesBadPoints) {
   EXPECT_TRUE(fails_with([] { Pair({1, 2}, {{1, 2}, {3, 4, 5}}); }, {"row 1 has 3"}));
 }
 
+TEST(Table, InterpolatesLogarithmsOverTheWholeRangeOfNumbers) {
+  const Table<double> wide({1, 2}, {1e-300, 1e300}, Law::log_log);
+  EXPECT_NEAR(std::log10(wide(1.49)), 600 * std::log2(1.49) - 300, 1e-12);
+  const Table<double> falling({1, 2}, {1e300, 1e-300}, Law::log_log);
+  EXPECT_NEAR(wide(1.49) * falling(1.49), 1, 1e-12);
+}
+
 }  // namespace theca::test::tables::single

@@ -121,8 +121,8 @@ struct PointArrays {
     for (int c = 0; c < Channels; ++c) {
       T value;
       if (const T rise = log_y ? log_rises[position].y.channel[c] : 0; rise != 0) {
-        const T factor = std::exp(step * rise);
-        value = ends[from_b].y.channel[c] * factor;
+        const T root = std::exp(step * rise / 2);  // whose square alone may overflow
+        value = ends[from_b].y.channel[c] * root * root;
       } else {
         const T a = ends[0].y.channel[c], b = ends[1].y.channel[c];
         value = a == b ? a : select(from_b, b, a) + step * (b - a);
