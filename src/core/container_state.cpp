@@ -9,12 +9,26 @@ ContainerState::ContainerState(std::string label) : label_(std::move(label)) {}
 
 ContainerState::~ContainerState() = default;
 
-bool ContainerState::has_changes(Side side) const { return sync_.has_changes(side); }
+bool ContainerState::has_changes(Side side) const {
+  return sync_.has_changes(side) ||
+         (side == Side::device && shared_changes_ && *shared_changes_ != synced_changes_);
+}
+
+void ContainerState::clear(Side side) {
+  sync_.clear(side);
+  if (side == Side::device && shared_changes_) synced_changes_ = *shared_changes_;
+}
+
+void ContainerState::count_change(Side side) {
+  if (side == Side::device && shared_changes_) ++*shared_changes_;
+}
 
 void ContainerState::reset(std::shared_ptr<const void> storage) {
   static std::atomic<std::uint64_t> versions = 0;
   auto readers = std::make_shared<Loan>(std::move(storage));
   is_exposed_ = false;
+  shared_changes_.reset();
+  synced_changes_ = 0;
   sync_.hand_over(retired_);
   readers_ = std::move(readers);
   sync_.marked(Side::device) = {true};
@@ -36,6 +50,7 @@ void ContainerState::require_current(Side side) {
 void ContainerState::mark(Side side) {
   require_current(side);
   sync_.marked(side) = {true};
+  count_change(side);
 }
 
 Lease ContainerState::write(Side side) {
@@ -47,12 +62,21 @@ Lease ContainerState::write(Side side) {
   require_current(side);
   sync_.watch(side, loan, {true});
   sync_.marked(side) = {true};
+  count_change(side);
   return Lease({share, loan.get()});
 }
 
 void ContainerState::expose_device() {
   mark(Side::device);
   is_exposed_ = true;
+}
+
+void ContainerState::share_device_with(ContainerState& other) {
+  if (!other.shared_changes_)
+    other.shared_changes_ = std::make_shared<std::atomic<std::uint64_t>>();
+  other.expose_device();
+  expose_device();
+  shared_changes_ = other.shared_changes_;
 }
 
 bool ContainerState::may_have_changed(Side side) const {
@@ -64,7 +88,7 @@ bool ContainerState::must_copy_to(Side side, const Fingerprint& of_host) {
   if (has_changes(Side::host) && has_changes(Side::device)) {
     // A side cannot be marked while the other has changes, so an earlier view made one of them.
     const Side late = sync_.marked(Side::device).empty() ? Side::device : Side::host;
-    sync_.clear(late);
+    clear(late);
     fail("both halves of \"", label_, "\" have changed: a writable ", name_of(late),
          " view was used while that half was stale. Call sync_", name_of(late),
          "() before using it. Syncing now keeps the changes of the ", name_of(opposite(late)),
@@ -80,8 +104,9 @@ bool ContainerState::must_copy_to(Side side, const Fingerprint& of_host) {
   return side == Side::host;
 }
 
-void ContainerState::note_synced(const Fingerprint& of_host) {
-  for (const Side side : {Side::host, Side::device}) sync_.clear(side);
+void ContainerState::note_synced(Side side, const Fingerprint& of_host) {
+  count_change(side);
+  for (const Side half : {Side::host, Side::device}) clear(half);
   if (may_have_changed(Side::host) && may_have_changed(Side::device)) synced_host_ = of_host();
 }
 

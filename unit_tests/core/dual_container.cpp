@@ -136,14 +136,14 @@ TEST(ContainerState, CopiesFromTheHalfThatWasWrittenUnseen) {
       {
         if (is_exposed) state.expose_device();
         const auto device = is_exposed ? detail::Lease() : state.write(Side::device);
-        state.note_synced(of_host);
+        state.note_synced(Side::host, of_host);
         const auto host = state.write(Side::host);
-        state.note_synced(of_host);
+        state.note_synced(Side::device, of_host);
         if (on_host) bytes.back() = 1;
       }
       EXPECT_EQ(state.must_copy_to(Side::device, of_host), on_host);
       EXPECT_EQ(state.must_copy_to(Side::host, of_host), !on_host);
-      state.note_synced(of_host);
+      state.note_synced(on_host ? Side::device : Side::host, of_host);
       EXPECT_FALSE(state.must_copy_to(Side::device, of_host));
       EXPECT_EQ(state.must_copy_to(Side::host, of_host), is_exposed);
     }

@@ -67,4 +67,31 @@ TEST(NestedRagged, GoesOnTopOfAnotherAndSortsItsInnermostRows) {
       {"rows, 3"}));
 }
 
+struct Levels {
+  Ragged<int> inner;
+  Ragged<Ragged<int>> outer;
+  THECA_MEMBERS(inner, outer);
+};
+
+TEST(NestedRagged, GoesStaleWithTheRaggedThatItShares) {
+  Levels levels;
+  auto& [inner, outer] = levels;
+  inner = make_ragged("inner", Vectors<int>{{2, 1}});
+  outer = adopt_ragged("outer", to_view(std::vector{0, 1}), inner);
+  outer.sync_host();
+  sort_rows(inner);
+  EXPECT_TRUE(fails_with([&] { levels.outer.view_host(); }, {"\"outer\" is stale"}));
+  inner.sync_host();
+  outer.sync_host();
+  outer.modify_host()[0][0][1] = 5;
+  outer.sync_device();
+  EXPECT_TRUE(inner.need_sync_host());
+  EXPECT_EQ(to_vectors(inner), (Vectors<int>{{1, 5}}));
+
+  auto mirror = theca::mirror(levels);
+  static_cast<void>(mirror.modify_device());
+  mirror.sync_host();
+  EXPECT_FALSE(inner.need_sync_host() || outer.need_sync_host());
+}
+
 }  // namespace theca::test::nesting

@@ -3,6 +3,7 @@
 #include <theca/core/lease.hpp>
 #include <theca/core/sync_state.hpp>
 
+#include <atomic>
 #include <cstdint>
 #include <functional>
 #include <memory>
@@ -37,14 +38,18 @@ class ContainerState {
   Lease write(Side side);
   /// Notes that Views outside the container can write the device half from now on.
   void expose_device();
+  /// Notes that the two have the same device values, so a mark of one makes the other's host stale.
+  void share_device_with(ContainerState& other);
 
   bool has_changes(Side side) const;
   /// Whether a sync of `side` has anything to bring over. Throws if both sides have changes.
   bool must_copy_to(Side side, const Fingerprint& of_host);
-  void note_synced(const Fingerprint& of_host);
+  void note_synced(Side side, const Fingerprint& of_host);
 
  private:
   void refuse_retired_writers();
+  void clear(Side side);
+  void count_change(Side side);
   /// Whether a side may have changed since the last sync, without a mark or a launch.
   bool may_have_changed(Side side) const;
 
@@ -53,6 +58,9 @@ class ContainerState {
   std::shared_ptr<Loan> readers_;
   bool is_exposed_ = false;
   std::uint64_t synced_host_ = 0;  // the Fingerprint after the last sync
+  /// How often the containers that share the device values have changed them: now, and as synced.
+  std::shared_ptr<std::atomic<std::uint64_t>> shared_changes_;
+  std::uint64_t synced_changes_ = 0;
   SyncState<Whole> sync_;
   SyncState<Whole> retired_;  // the views of storage that has been replaced
 };

@@ -43,7 +43,7 @@ class DualContainer {
   using view_type = typename Contents::View;
 
   /// Empty, and current on both sides.
-  DualContainer() : DualContainer({}, Contents()) { state().sync.note_synced({}); }
+  DualContainer() : DualContainer({}, Contents()) { state().sync.note_synced(Side::host, {}); }
   /// Only the device half is current.
   DualContainer(std::string label, const Contents& contents)
       : state_(std::make_shared<State>(std::move(label))) {
@@ -159,7 +159,7 @@ class DualContainer {
       if (role == ArrayRole::writable || !array.has_host_half()) array.copy_to(side, exec);
     });
     fence(exec, "theca::sync");
-    state().sync.note_synced(of_host);
+    state().sync.note_synced(side, of_host);
   }
 
   std::uint64_t host_fingerprint() const {

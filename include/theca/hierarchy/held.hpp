@@ -84,7 +84,8 @@ class HeldDual : public Held {
   }
 
   void sync_host(Stream& stream, bool marked) override {
-    if (marked && !need_sync_device()) static_cast<void>(dual_.modify_device());
+    if (marked && !need_sync_device() && !need_sync_host())
+      static_cast<void>(dual_.modify_device());
     if (need_sync_host()) on_instance(stream, [&](const Exec& exec) { dual_.sync_host(exec); });
   }
 

@@ -162,8 +162,7 @@ detail::RaggedOn<Ragged<T>, Exec> adopt_ragged(const Exec& exec, const std::stri
   std::copy(below.levels.begin(), below.levels.end(), contents.levels.begin() + 1);
   contents.values = below.values;
   detail::RaggedOn<Ragged<T>, Exec> ragged(label, contents);
-  Internals::sync_state(inner).expose_device();
-  Internals::sync_state(ragged).expose_device();
+  Internals::sync_state(ragged).share_device_with(Internals::sync_state(inner));
   return ragged;
 }
 
