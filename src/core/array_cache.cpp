@@ -69,6 +69,8 @@ void ArrayCache::wait_for_idle_arrays() {
 }
 
 const ArrayCache::Owner* ArrayCache::add(const Request& request, std::unique_ptr<Owner> owner) {
+  constexpr std::size_t most_arrays = 1024;  // keeps the searches short, however many results live
+  shrink_to(bytes_, most_arrays - 1);
   entries_.push_back({request, std::move(owner)});
   bytes_ += request.bytes;
   return entries_.back().owner.get();

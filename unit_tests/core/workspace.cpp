@@ -24,6 +24,14 @@ TEST(Workspace, LendsOnlyIdleArraysAndDropsOutgrownOnes) {
   EXPECT_EQ(workspace.bytes(), 0U);
 }
 
+TEST(Workspace, SearchesAmongABoundedNumberOfArrays) {
+  Workspace workspace;
+  std::vector<Builder::Array<int>> results;
+  while (results.size() < 1100)
+    results.push_back(Builder{{}, &workspace}.array<int>("theca::test", 1));
+  EXPECT_EQ(workspace.bytes(), 1024 * sizeof(int));
+}
+
 /// Starts each test with an empty pool of 4,000 bytes.
 class Pool : public testing::Test {
  protected:

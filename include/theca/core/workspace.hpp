@@ -14,8 +14,8 @@ struct Builder;
 }  // namespace detail
 
 /// Memory that builds reuse, so that building again allocates nothing. It keeps their temporary
-/// arrays, and takes back those of a result once the result and its views have gone. One host
-/// thread uses it at a time.
+/// arrays, and takes back those of a result once the result and its views have gone, up to the
+/// 1,024 arrays used last. One host thread uses it at a time.
 ///
 ///     theca::Workspace workspace;
 ///     for (int step = 0; step < steps; ++step) {
