@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <array>
 #include <numeric>
 #include <set>
@@ -229,6 +230,14 @@ TEST(AdoptRagged, ChecksEveryOffsetOfMany) {
     const auto ragged = adopt_ragged("r", to_view(offsets), values);
     EXPECT_EQ(detail::Internals::contents(ragged).last_level().longest, bound);
   }
+}
+
+TEST(RaggedFromPairs, CopiesVectorsOnlyForAGpu) {
+  const WithoutPool without_pool;
+  const Activity activity;
+  make_ragged_from_pairs("r", 2, std::vector{1, 0}, std::vector{5, 6});
+  EXPECT_EQ(std::ranges::count(activity.allocations, "theca::input"),
+            detail::host_accessible<DefaultDevice> ? 0 : 2);
 }
 
 }  // namespace theca::test::builders

@@ -57,7 +57,9 @@ KERNEL_TEST(TableAllocations, FailWithoutChangingAWeight) {
   const std::vector<Table<double>> tables{{{0}, {1}}, {{0}, {10}}};
   auto mixtures = make_mixtures("pair", make_table_set("set", tables), {{{0, 1}, {1, 2}}});
   const auto sum = [&] { return in_batch(mixtures, {{0}, {0}})[0]; };
-  const std::vector<double> weights{3, 4};
+  const auto spaced = to_view(std::vector<double>{3, 0, 4});  // which every backend has to copy
+  const Kokkos::View<double*, Kokkos::LayoutStride> weights(spaced.data(),
+                                                            Kokkos::LayoutStride(2, 2));
   EXPECT_TRUE(survives_failed_allocations([&] { mixtures.set_weights(weights); },
                                           [&] { EXPECT_EQ(sum(), 21); }));
   EXPECT_EQ(sum(), 43);

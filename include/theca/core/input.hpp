@@ -68,6 +68,8 @@ Input<InputElement<View>, Exec> compact_input(const Builder<Exec>& builder, cons
 template <ExecutionSpace Exec, InputArray A>
 Input<InputElement<A>, Exec> input_of(const Builder<Exec>& builder, const A& array) {
   if constexpr (HostArray<A>) {
+    // A CPU's kernels have finished by the time their launch returns, so the array outlives them.
+    if (host_accessible<Exec>) return {array.data(), array.size(), {}};
     return copy_input<Kokkos::HostSpace>(builder, array.data(), array.size());
   } else if constexpr (Reaches<Exec, A>) {
     if (array.span_is_contiguous()) return {array.data(), array.size(), {}};
