@@ -114,4 +114,22 @@ KERNEL_TEST(TransformValues, SharesTheOffsets) {
   EXPECT_EQ(halves.offsets().data(), ragged.offsets().data());
 }
 
+struct Double {
+  template <class T>
+  KOKKOS_FUNCTION auto operator()(T& value) const {
+    value *= 2;
+  }
+};
+
+TEST(RowAlgorithms, TakeATemporaryThatSharesAndAGenericCallbackThatWrites) {
+  auto ragged = make_ragged("r", Vectors<int>{{2, 1, 2}});
+  const auto rows = [&] { return ragged; };  // as a Dict's
+  sort_rows(rows());
+  unique_rows(rows());
+  ragged.sync_host();
+  for_each_value(rows(), Double());
+  EXPECT_TRUE(ragged.need_sync_host());
+  EXPECT_EQ(to_vectors(ragged), (Vectors<int>{{2, 4}}));
+}
+
 }  // namespace theca::test::algorithms

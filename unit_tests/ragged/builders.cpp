@@ -240,4 +240,9 @@ TEST(RaggedFromPairs, CopiesVectorsOnlyForAGpu) {
             detail::host_accessible<DefaultDevice> ? 0 : 2);
 }
 
+TEST(RaggedFromPairs, TakesAVectorOfBool) {
+  const auto ragged = make_ragged_from_pairs("r", 2, std::vector{true, false}, std::vector{5, 6});
+  EXPECT_EQ(to_vectors(ragged), (Vectors<int>{{6}, {5}}));
+}
+
 }  // namespace theca::test::builders

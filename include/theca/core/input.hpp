@@ -6,8 +6,10 @@
 #include <theca/core/kokkos.hpp>
 #include <theca/core/span.hpp>
 
+#include <algorithm>
 #include <concepts>
 #include <cstddef>
+#include <memory>
 #include <type_traits>
 
 namespace theca {
@@ -23,11 +25,16 @@ concept HostArray = !Kokkos::is_view<A>::value && requires(const A& array) {
   array.begin();
 } && !requires(const A& array) { array.subspan(0, 0); };
 
+/// A `std::vector<bool>`, which has no array of its elements.
+template <class A>
+concept BitVector =
+    std::same_as<typename A::value_type, bool> && requires(A& bits) { bits.flip(); };
+
 }  // namespace detail
 
 /// A `Kokkos::View` of rank 1 in any memory space and layout, a `std::vector` or a `std::array`.
 template <class A>
-concept InputArray = detail::RankOneView<A> || detail::HostArray<A>;
+concept InputArray = detail::RankOneView<A> || detail::HostArray<A> || detail::BitVector<A>;
 
 namespace detail {
 
@@ -67,7 +74,11 @@ Input<InputElement<View>, Exec> compact_input(const Builder<Exec>& builder, cons
 
 template <ExecutionSpace Exec, InputArray A>
 Input<InputElement<A>, Exec> input_of(const Builder<Exec>& builder, const A& array) {
-  if constexpr (HostArray<A>) {
+  if constexpr (BitVector<A>) {
+    const auto flags = std::make_unique<bool[]>(array.size());
+    std::copy(array.begin(), array.end(), flags.get());
+    return copy_input<Kokkos::HostSpace>(builder, flags.get(), array.size());
+  } else if constexpr (HostArray<A>) {
     // A CPU's kernels have finished by the time their launch returns, so the array outlives them.
     if (host_accessible<Exec>) return {array.data(), array.size(), {}};
     return copy_input<Kokkos::HostSpace>(builder, array.data(), array.size());

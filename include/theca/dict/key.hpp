@@ -53,6 +53,8 @@ constexpr bool check_entry_types() {
   static_assert(std::is_trivially_copyable_v<V>,
                 "theca: a value must be trivially copyable. For an array under each key, use a "
                 "theca::Dict.");
+  static_assert(std::is_copy_assignable_v<K> && std::is_copy_assignable_v<V>,
+                "theca: keys and values must be assignable, so they have no const members.");
   return true;
 }
 

@@ -194,7 +194,7 @@ struct DiffersFromPrevious {
 
 /// Drops the values for which `keep` gives false, and keeps the order of the rest.
 template <class T, KokkosDevice Device, TakesValue<const detail::ValueOf<T>> Keep>
-void filter_rows(const detail::ExecOf<Device>& exec, Ragged<T, Device>& ragged, const Keep& keep,
+void filter_rows(const detail::ExecOf<Device>& exec, Ragged<T, Device> ragged, const Keep& keep,
                  Workspace* workspace = nullptr) {
   using Value = detail::ValueOf<T>;
   const detail::RaggedBuilder<detail::ExecOf<Device>> builder(exec, ragged.label(), workspace);
@@ -213,13 +213,13 @@ void filter_rows(const detail::ExecOf<Device>& exec, Ragged<T, Device>& ragged, 
 }
 
 template <class T, KokkosDevice Device, TakesValue<const detail::ValueOf<T>> Keep>
-void filter_rows(Ragged<T, Device>& ragged, const Keep& keep, Workspace* workspace = nullptr) {
+void filter_rows(Ragged<T, Device> ragged, const Keep& keep, Workspace* workspace = nullptr) {
   filter_rows(detail::ExecOf<Device>(), ragged, keep, workspace);
 }
 
 /// Drops each value that equals the one before it in its row. By default all NaNs are equal.
 template <class T, KokkosDevice Device, Relation<detail::ValueOf<T>> Same = Equal>
-void unique_rows(const detail::ExecOf<Device>& exec, Ragged<T, Device>& ragged,
+void unique_rows(const detail::ExecOf<Device>& exec, Ragged<T, Device> ragged,
                  const Same& equal = {}, Workspace* workspace = nullptr) {
   const detail::RaggedBuilder<detail::ExecOf<Device>> builder(exec, ragged.label(), workspace);
   const detail::DiffersFromPrevious<detail::ValueOf<T>, Same> differs{
@@ -229,8 +229,7 @@ void unique_rows(const detail::ExecOf<Device>& exec, Ragged<T, Device>& ragged,
 }
 
 template <class T, KokkosDevice Device, Relation<detail::ValueOf<T>> Same = Equal>
-void unique_rows(Ragged<T, Device>& ragged, const Same& equal = {},
-                 Workspace* workspace = nullptr) {
+void unique_rows(Ragged<T, Device> ragged, const Same& equal = {}, Workspace* workspace = nullptr) {
   unique_rows(detail::ExecOf<Device>(), ragged, equal, workspace);
 }
 

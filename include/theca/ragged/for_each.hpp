@@ -73,6 +73,21 @@ void write_results(const Exec& exec, const RowIndex& index, const Value* values,
       });
 }
 
+/// Whether `f` only reads. Trying it on a constant would be a hard error in a generic `f` that
+/// writes.
+template <class F, class Value>
+concept TakesTemporary = requires(const F& f) { f(std::declval<Value>()); } ||
+                         requires(const F& f, std::size_t i) { f(i, i, std::declval<Value>()); };
+
+/// What `for_each_value` shows to `f`: a constant, unless `f` may write.
+template <class F, class AnyRagged, class Plain = std::remove_reference_t<AnyRagged>,
+          class Value = typename Plain::value_type>
+using VisitedValue =
+    std::conditional_t<std::is_const_v<Plain> || TakesTemporary<F, Value>, const Value, Value>;
+
+template <class F, class AnyRagged>
+concept Visits = TakesValue<F, VisitedValue<F, AnyRagged>>;
+
 /// `T` with `Value` at its bottom.
 template <class T, class Value>
 struct WithValue {
@@ -85,24 +100,19 @@ struct WithValue<Ragged<T, Device>, Value> {
 
 }  // namespace detail
 
-/// Queues `f` for every value. An `f` that takes its value by non-const reference may change it,
-/// and marks the device half.
-template <class T, KokkosDevice Device, TakesValue<const detail::ValueOf<T>> F>
-void for_each_value(const detail::ExecOf<Device>& exec, const Ragged<T, Device>& ragged,
-                    const F& f) {
+/// Queues `f` for every value. An `f` that takes its value as `T&` or `auto&` may change it, and
+/// marks the device half, unless the Ragged is const.
+template <class AnyRagged, detail::Visits<AnyRagged> F>
+void for_each_value(const typename std::remove_cvref_t<AnyRagged>::execution_space& exec,
+                    AnyRagged&& ragged, const F& f) {
+  using Value = detail::VisitedValue<F, AnyRagged>;
+  if constexpr (!std::is_const_v<Value>) detail::Internals::write(ragged);
   const auto& contents = detail::Internals::read(ragged);
-  const detail::ValueOf<T>* const values = contents.values.data();
+  Value* const values = contents.values.data();
   detail::call_on_values(exec, contents.last_level(), values, f);
 }
 
-template <class T, KokkosDevice Device, TakesValue<detail::ValueOf<T>> F>
-  requires(!TakesValue<F, const detail::ValueOf<T>>)
-void for_each_value(const detail::ExecOf<Device>& exec, Ragged<T, Device>& ragged, const F& f) {
-  const auto& contents = detail::Internals::write(ragged);
-  detail::call_on_values(exec, contents.last_level(), contents.values.data(), f);
-}
-
-template <class AnyRagged, TakesValue<typename std::remove_cvref_t<AnyRagged>::value_type> F>
+template <class AnyRagged, detail::Visits<AnyRagged> F>
 void for_each_value(AnyRagged&& ragged, const F& f) {
   for_each_value(typename std::remove_cvref_t<AnyRagged>::execution_space(), ragged, f);
 }

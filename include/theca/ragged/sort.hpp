@@ -67,7 +67,7 @@ void sort_large_items(const Builder<Exec>& builder, const RowIndex& index,
 /// Sorts each row, keeping equivalent values in their order. NaNs go last. If `less` is not a
 /// strict weak order, each row still keeps its values.
 template <class T, KokkosDevice Device, Relation<detail::ValueOf<T>> Compare = Less>
-void sort_rows(const detail::ExecOf<Device>& exec, Ragged<T, Device>& ragged,
+void sort_rows(const detail::ExecOf<Device>& exec, Ragged<T, Device> ragged,
                const Compare& less = {}, Workspace* workspace = nullptr) {
   using Key = detail::ValueOf<T>;
   const detail::Builder<detail::ExecOf<Device>> builder{exec, workspace};
@@ -80,15 +80,14 @@ void sort_rows(const detail::ExecOf<Device>& exec, Ragged<T, Device>& ragged,
 }
 
 template <class T, KokkosDevice Device, Relation<detail::ValueOf<T>> Compare = Less>
-void sort_rows(Ragged<T, Device>& ragged, const Compare& less = {},
-               Workspace* workspace = nullptr) {
+void sort_rows(Ragged<T, Device> ragged, const Compare& less = {}, Workspace* workspace = nullptr) {
   sort_rows(detail::ExecOf<Device>(), ragged, less, workspace);
 }
 
 /// Sorts the rows of `keys`, and moves each of `values`, which has the same shape, with its key.
 template <class K, class V, KokkosDevice Device, Relation<detail::ValueOf<K>> Compare = Less>
-void sort_rows_by_key(const detail::ExecOf<Device>& exec, Ragged<K, Device>& keys,
-                      Ragged<V, Device>& values, const Compare& less = {},
+void sort_rows_by_key(const detail::ExecOf<Device>& exec, Ragged<K, Device> keys,
+                      Ragged<V, Device> values, const Compare& less = {},
                       Workspace* workspace = nullptr) {
   using Items = detail::PairItems<detail::ValueOf<K>, detail::ValueOf<V>, Compare>;
   const detail::Builder<detail::ExecOf<Device>> builder{exec, workspace};
@@ -106,7 +105,7 @@ void sort_rows_by_key(const detail::ExecOf<Device>& exec, Ragged<K, Device>& key
 }
 
 template <class K, class V, KokkosDevice Device, Relation<detail::ValueOf<K>> Compare = Less>
-void sort_rows_by_key(Ragged<K, Device>& keys, Ragged<V, Device>& values, const Compare& less = {},
+void sort_rows_by_key(Ragged<K, Device> keys, Ragged<V, Device> values, const Compare& less = {},
                       Workspace* workspace = nullptr) {
   sort_rows_by_key(detail::ExecOf<Device>(), keys, values, less, workspace);
 }
