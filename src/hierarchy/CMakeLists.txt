@@ -16,7 +16,6 @@ target_sources(theca PRIVATE
   lay_out.cpp
   layout.cpp
   lent_arrays.cpp
-  links.cpp
   list_entry.cpp
   marks.cpp
   overlap.cpp

@@ -32,7 +32,8 @@ struct Block {
   Index first_child;
   /// For an owner, the block that holds its slot; or, if it is `detached`, the alias that does.
   Index other;
-  Kind kind : 4;
+  Kind kind : 3;
+  bool after_element : 1;     // a link that belongs with the byte before it
   bool detached : 1;          // not among any block's children
   bool sharable : 1;          // other slots may lead to the same elements
   bool single : 1;            // reached by a pointer to one object

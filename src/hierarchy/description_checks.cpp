@@ -51,6 +51,9 @@ void check_fields(const Description& record) {
       fail(type_name(*record.type), "::", member, " is a bit-field, a reference, static or no ",
            "member at all. Put bit-fields in a struct listed with theca::bytes, make a reference ",
            "a pointer, and leave static members out.");
+    if (static_cast<std::size_t>(field.anchor.offset) >= record.size)
+      fail(type_name(*record.type), "::", member, " is a cursor in something that is no member of ",
+           "that class. Name the member itself, as in theca::cursor(end, values).");
     if (!listed.insert(member).second)
       fail(type_name(*record.type), "::", member, " is listed twice. List each data member once.");
   }

@@ -20,7 +20,7 @@ void Engine::download_written(Stream& stream) {
       reach_of(marks_.state().written(Side::device), marks_.reached(Side::host));
   download(stream, written.list(), &Image::unpack);
   for (const auto& [slot, held] : storage_->held.duals)
-    held->sync_host(stream, written.intersects({slot, slot + 1}));
+    if (!is_left_behind(slot, *held)) held->sync_host(stream, written.intersects({slot, slot + 1}));
   if (!storage_->held.duals.empty()) stream.wait();
   marks_.clear(Side::device);
   if (checking_) check_after_sync(stream);

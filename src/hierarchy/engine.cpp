@@ -59,14 +59,24 @@ Piece Engine::locate(const Part* part) const {
        "is new, mark what holds it and call sync_device().");
 }
 
+/// A DualView that has been resized shares its flags with the mirror's copy, but not its arrays. So
+/// syncing the copy would clear flags that the member still needs.
+bool Engine::is_left_behind(Offset slot, const Held& held) const {
+  if (held.guards_host_half() || !(held.need_sync_host() || held.need_sync_device())) return false;
+  Reach reach = check_ancestors(layout_, IntervalSet({slot, slot + 1}));
+  if (!reach.changed.empty()) return false;
+  find_changed(layout_, {slot, slot + 1}, true, reach.changed);
+  return !reach.changed.empty();
+}
+
 std::optional<Offset> Engine::member_newer_on(Side side, Interval offsets) const {
   const HeldMembers::BySlot& duals = storage_->held.duals;
   for (auto at = duals.lower_bound(offsets.begin); at != duals.end() && at->first < offsets.end;
        ++at) {
     const Held& held = *at->second;
-    if (side == Side::device ? held.need_sync_host() && !held.guards_host_half()
-                             : held.need_sync_device() || held.is_outdated())
-      return at->first;
+    const bool is_newer = side == Side::device ? held.need_sync_host() && !held.guards_host_half()
+                                               : held.need_sync_device() || held.is_outdated();
+    if (is_newer && !is_left_behind(at->first, held)) return at->first;
   }
   return std::nullopt;
 }
@@ -79,8 +89,9 @@ bool Engine::has_changes(Side side) const {
 bool Engine::need_sync_host() const {
   const auto& duals = storage_->held.duals;
   return has_changes(Side::device) || marks_.state().has_unseen_writers(Side::device) ||
-         std::any_of(duals.begin(), duals.end(),
-                     [](auto& dual) { return dual.second->need_sync_host(); });
+         std::any_of(duals.begin(), duals.end(), [this](auto& dual) {
+           return dual.second->need_sync_host() && !is_left_behind(dual.first, *dual.second);
+         });
 }
 
 void Engine::require_fresh(Side side) const {

@@ -8,7 +8,6 @@
 
 #include "hierarchy/discovery.hpp"
 #include "hierarchy/lay_out.hpp"
-#include "hierarchy/links.hpp"
 #include "hierarchy/overlap.hpp"
 #include "hierarchy/reading.hpp"
 
@@ -65,9 +64,6 @@ class Graft {
       if (blocks_[block].leads_into_other()) {
         const Index owner = blocks_[block].other;
         ++lost_references_[owner];
-        // No member spans such a range, so some of it may have been freed.
-        if (blocks_[owner].detached && blocks_[owner].shared && blocks_[block].kind == Kind::alias)
-          return false;
         if (blocks_[block].kind == Kind::alias) released_.insert(layout_.aliased(blocks_[block]));
         if (!layout_.adopts(block)) continue;
         dead_.push_back(block = owner);
@@ -156,21 +152,19 @@ class Graft {
     return !overlaps;
   }
 
+  /// Also fails at a shared table of rows, whose lengths need a check.
   bool resolve_links() {
-    const FindOwner find = [&](std::uintptr_t address) {
+    const auto find = [&](std::uintptr_t address) {
       const Block* owner = staying_owner_at(address);
       added_.for_each_near({address, address + 1}, [&](Index i) {
         if (address - blocks_[i].address() < blocks_[i].bytes) owner = &blocks_[i];
       });
       return owner;
     };
-    for (Index i = first_; i < blocks_.size(); ++i) {
-      const auto site = [&] { return site_of(i); };
-      if (blocks_[i].may_be_link() &&
-          resolve_link(layout_, blocks_[i], site, find) != Resolved::yes)
-        return false;
-    }
-    return true;
+    return std::all_of(blocks_.begin() + first_, blocks_.end(), [&](Block& added) {
+      return added.may_be_link() ? resolve_link(layout_, added, find)
+                                 : !shares_rows(layout_, added);
+    });
   }
 
   /// Where the host's bytes of some dropped offsets are among the new blocks.

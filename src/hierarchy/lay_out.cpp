@@ -2,15 +2,12 @@
 
 #include <theca/core/error.hpp>
 
-#include <algorithm>
 #include <atomic>
 #include <limits>
-#include <mutex>
 #include <vector>
 
 #include "core/threads.hpp"
 #include "hierarchy/discovery.hpp"
-#include "hierarchy/links.hpp"
 #include "hierarchy/overlap.hpp"
 #include "hierarchy/reading.hpp"
 
@@ -87,43 +84,26 @@ class SharedRanges {
   Index searched_ = 0;
 };
 
-/// Gives the seams at which some could not be resolved.
-std::vector<std::uintptr_t> resolve_links(Layout& layout) {
+void resolve_links(Layout& layout) {
   layout.build_index();
-  const FindOwner find = [&](std::uintptr_t address) { return layout.owner_at_host(address); };
-  std::vector<std::uintptr_t> seams;
-  std::mutex seams_mutex;
+  const auto find = [&](std::uintptr_t address) { return layout.owner_at_host(address); };
   for_each_block(layout, [&](Index i, Block& link) {
-    if (!link.may_be_link()) return;
-    const Resolved resolved = resolve_link(
-        layout, link, [&] { return layout.site_of(i); }, find);
-    if (resolved == Resolved::nowhere)
-      fail(member_at(layout, layout.site_of(i)), " is a link to something that is not in the ",
-           "mirror. Mirror what it points to, list it as theca::object, or set it to null.");
-    if (resolved == Resolved::yes) return;
-    const std::scoped_lock lock(seams_mutex);
-    seams.push_back(link.address());
+    if (!link.may_be_link() || resolve_link(layout, link, find)) return;
+    fail(member_at(layout, layout.site_of(i)),
+         " is a link to something that is not in the mirror. ",
+         find(link.address() - 1)
+             ? "It is just past the end of an array, so list it as theca::cursor(p, array)."
+             : "Mirror what it points to, list it as theca::object, or set it to null.");
   });
-  return seams;
 }
 
-/// Arrays that meet at one of the `seams` are stored as one.
-Layout lay_out(const Schema& schema, const Block& root, std::vector<std::uintptr_t> seams) {
-  Layout layout(schema);
-  Discovery discovery(layout, nullptr);
-  discovery.add_detached({&root, 1});
-  if (schema.may_share() || !seams.empty()) layout.index.emplace(layout, 0);
-  const bool joins = !seams.empty() || (layout.index && layout.index->has_overlap(layout));
-  if (joins)
-    layout = SharedRanges(join_overlaps(layout, *layout.index, seams)).lay_out(schema, root);
-  if (discovery.found_links()) {
-    const std::vector<std::uintptr_t> more = resolve_links(layout);
-    seams.insert(seams.end(), more.begin(), more.end());
-    std::ranges::sort(seams);
-    if (!more.empty()) return lay_out(schema, root, std::move(seams));
-  }
-  if (joins || discovery.found_twins() || discovery.found_links()) count_references(layout, 0);
-  return layout;
+/// A table's rows have the lengths that its first holder gives.
+void check_shared_rows(Layout& layout) {
+  for_each_block(layout, [&](Index i, const Block& block) {
+    if (shares_rows(layout, block) && is_resized(layout, layout.site_of(i)))
+      fail(member_at(layout, layout.site_of(i)), " shares its rows with a member that gives them ",
+           "other lengths. Give both the same, or list one as theca::link.");
+  });
 }
 
 }  // namespace
@@ -136,7 +116,19 @@ Layout lay_out(const Schema& schema, const void* root) {
   seed.kind = Kind::owner;
   seed.sharable = schema.may_share();
   seed.single = true;
-  return lay_out(schema, seed, {});
+
+  Layout layout(schema);
+  Discovery discovery(layout, nullptr);
+  discovery.add_detached({&seed, 1});
+  bool has_aliases = discovery.found_twins();
+  if (schema.may_share() && layout.index.emplace(layout, 0).has_overlap(layout)) {
+    layout = SharedRanges(join_overlaps(layout, *layout.index)).lay_out(schema, seed);
+    has_aliases = true;
+  }
+  if (has_aliases) check_shared_rows(layout);
+  if (discovery.found_links()) resolve_links(layout);
+  if (has_aliases || discovery.found_links()) count_references(layout, 0);
+  return layout;
 }
 
 void count_references(Layout& layout, Index first) {

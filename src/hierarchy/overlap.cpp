@@ -2,7 +2,6 @@
 
 #include <theca/core/error.hpp>
 
-#include <algorithm>
 #include <span>
 
 #include "hierarchy/reading.hpp"
@@ -18,7 +17,8 @@ Block join(const Layout& layout, std::span<const AddressIndex::Entry> group, std
   // The longest of the first has the outermost type. Of equals, the one with the most in it does.
   const auto rank = [&](Index i) {
     const Type& type = layout.type_of(layout.blocks[i]);
-    return std::tuple(Offset{layout.blocks[i].bytes}, i == 0, type.size, type.subobjects.size());
+    return std::tuple(Offset{layout.blocks[i].bytes}, i == 0, type.size - type.lent_tail,
+                      type.subobjects.size());
   };
   Index outer = group[0].block;
   bool all_values = true;
@@ -58,6 +58,7 @@ bool fits_within(const Layout& layout, const Block& outer, const Block& inner) {
   // A row's length goes by its place in its table.
   if (type.description->form == Form::row && (offset != 0 || inner.bytes != outer.bytes))
     return false;
+  if (offset + type.own_bytes(inner.bytes) > around.own_bytes(outer.bytes)) return false;
   if (outer.type == inner.type && offset % type.size == 0) return true;
   // With no size, only a member of the very type matches: pointers cannot lie among values.
   const std::size_t size = type.all_values ? type.size : 0;
@@ -65,17 +66,13 @@ bool fits_within(const Layout& layout, const Block& outer, const Block& inner) {
                         {inner.host, type.description->type, size, layout.count_of(inner)}) != 0;
 }
 
-std::vector<Block> join_overlaps(const Layout& layout, const AddressIndex& index,
-                                 std::span<const std::uintptr_t> seams) {
+std::vector<Block> join_overlaps(const Layout& layout, const AddressIndex& index) {
   std::vector<Block> joined;
   const AddressIndex::Entry* const last = index.entries().end();
   for (const AddressIndex::Entry* first = index.entries().begin(); first != last;) {
     const AddressIndex::Entry* next = first;
     std::uintptr_t end = 0;
-    const auto joins = [&](std::uintptr_t start) {
-      return start < end || (start == end && std::ranges::binary_search(seams, end));
-    };
-    for (; next == first || (next != last && joins(next->address)); ++next)
+    for (; next == first || (next != last && next->address < end); ++next)
       end = std::max(end, layout.blocks[next->block].addresses().end);
     if (next - first > 1) joined.push_back(join(layout, {first, next}, end));
     first = next;

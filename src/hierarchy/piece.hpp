@@ -99,11 +99,10 @@ struct Piece {
     for_each_run(type->values, f);
   }
 
-  /// The same for those that surely are the object's own on the host. One that is alone may be the
-  /// base of a larger one, which keeps members in its tail.
+  /// The same within the owner's `own_bytes`.
   template <class F>
   void for_each_own_value_run(const F& f) const {
-    const Offset end = owner->bytes == type->size ? type->size - type->lent_tail : bytes.end;
+    const Offset end = type->own_bytes(owner->bytes);
     for_each_value_run([&](Interval run) {
       if (run.begin < end) f(Interval{run.begin, std::min(run.end, end)});
     });

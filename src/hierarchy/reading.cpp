@@ -25,8 +25,21 @@ TypeIndex dynamic_type(const Layout& layout, const Site& site, const std::type_i
           "Add it to the base class's THECA_DERIVED(Base, ...).");
 }
 
+/// Where one array ends another may start, so only its own array tells which a cursor is in.
+Target read_cursor(const Layout& layout, const Site& site, const std::byte* pointer) {
+  Site listed = site;
+  while (listed.slot->anchor.form == Form::values) listed = layout.site_of(listed.parent);
+  const auto [form, offset] = listed.slot->anchor;
+  const std::byte* const member = layout.element_of(listed) + listed.slot->holder.begin + offset;
+  const std::byte* const first = form == Form::repeated ? member : pointer_at(member);
+  if (pointer != first) return {.host = pointer, .kind = Kind::link, .after_element = true};
+  if (form == Form::vector && read_vector(member, 0).bytes == 0) return {};
+  return {.host = pointer, .sharable = true};
+}
+
 Target read_pointer(const Layout& layout, const Site& site, const std::byte* pointer) {
   const Slot& slot = *site.slot;
+  if (pointer && slot.description->is_cursor) return read_cursor(layout, site, pointer);
   if (slot.form == Form::link || slot.form == Form::device_pointer)
     return {.host = pointer, .kind = pointer && slot.form == Form::link ? Kind::link : Kind::leaf};
   if (!pointer || !slot.description->whole_object)

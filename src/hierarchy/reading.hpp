@@ -49,11 +49,12 @@ struct Target {
   Offset bytes = 0;
   TypeIndex type = 0;
   Kind kind = Kind::leaf;
-  bool sharable = false, single = false;
+  bool sharable = false, single = false, after_element = false;
 
   /// Only where it is in the Layout is left to fill in.
   Block as_block(Index other) const {
-    return Block{host, type, bytes, 0, other, kind, false, sharable, single, false, false, 0};
+    return Block{host,  type,     bytes,  0,     other, kind, after_element,
+                 false, sharable, single, false, false, 0};
   }
 };
 

@@ -53,6 +53,7 @@ class Flattener {
     Interval holder;
     std::vector<std::size_t> guards;
     std::string name, path, length_text;
+    Anchor anchor = {};
   };
 
   static std::size_t size_of(const Description& description) {
@@ -121,6 +122,7 @@ class Flattener {
       member.offset += field.offset;
       member.holder = Interval{0, record.size} + place.offset;
       member.length_text = entry.length;
+      member.anchor = field.anchor;
       member.name = text(type_name(*record.type), "::", entry.member);
       if (!field.is_base) member.path += "." + entry.member;
       add(field.describe(), member, field.is_base);
@@ -141,7 +143,8 @@ class Flattener {
                            place.guards.empty() ? common_form(description) : Common::no,
                            place.guards.empty() && form != Form::handle && form != Form::optional &&
                                form != Form::device_pointer,
-                           targets.empty() ? 0 : size_of(*schema_[targets[0]].description)});
+                           targets.empty() ? 0 : size_of(*schema_[targets[0]].description),
+                           place.anchor});
     const Interval near = description.read_array ? place.holder : type_.slots.back().bytes();
     if (type_.slots.size() % Type::slots_a_group == 1) type_.slot_groups.push_back(near);
     Interval& group = type_.slot_groups.back();

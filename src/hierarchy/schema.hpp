@@ -46,6 +46,7 @@ struct Slot {
   Common common = Common::no;
   bool is_pointers = false;     // it is always there, and leads into the device half
   std::size_t target_size = 0;  // that of `targets[0]`
+  Anchor anchor;                // from the start of the holder
 };
 
 /// A member at any depth of nesting, by which a part is recognised and named.
@@ -76,6 +77,10 @@ struct Type {
   std::vector<VtableTag> tags;
   std::vector<Subobject> subobjects;  // by offset, outer before inner
   const Description* description = nullptr;
+
+  /// Of an array of this type, those that surely are its own on the host. An element that is alone
+  /// may be the base of a larger object, which keeps members in its tail.
+  Offset own_bytes(Offset bytes) const { return bytes == size ? size - lent_tail : bytes; }
 
   /// Calls `f(index)` for the slots whose group has some of an element's `bytes`.
   template <class F>

@@ -58,7 +58,7 @@ class SlotImages {
     if (edge.kind == Kind::owner) [[likely]]
       return addresses_(edge.offset);
     if (!edge.host) return nullptr;
-    if (!edge.leads_into_other()) return addresses_(edge.offset);
+    if (!edge.leads_into_other()) return addresses_.root;  // any will do for an empty array
     const Block& owner = blocks_[edge.other];
     return addresses_(owner.offset) + (edge.host - owner.host);
   }
@@ -68,7 +68,7 @@ class SlotImages {
   }
   /// A base class may lie some way into its object.
   const std::byte* object(const Block& edge, const std::byte* on_host) const {
-    return pointer(edge) + (pointer_at(on_host) - edge.host);
+    return edge.host ? pointer(edge) + (pointer_at(on_host) - edge.host) : nullptr;
   }
 
   /// For any form, and any part of it.

@@ -44,7 +44,8 @@ void Engine::upload(Stream& stream, std::span<const Interval> region) const {
 
 void Engine::sync_members_to_device(Stream& stream, const IntervalSet& marked) {
   for (const auto& [slot, held] : storage_->held.duals)
-    held->sync_device(stream, marked.intersects({slot, slot + 1}));
+    if (!is_left_behind(slot, *held))
+      held->sync_device(stream, marked.intersects({slot, slot + 1}));
   if (!storage_->held.duals.empty()) stream.wait();
 }
 

@@ -192,6 +192,28 @@ TEST(Forms, AMirroredBaseLeavesTheRestOfItsObjectAlone) {
   EXPECT_EQ(solver.step, 3);
 }
 
+class Counter {
+  double total_ = 0;
+  int count_ = 0;
+  THECA_MEMBERS(total_, count_);
+};
+struct HitCounter : Counter {
+  int hits = 0;
+  THECA_MEMBERS(theca::base<Counter>(this), hits);
+};
+
+KERNEL_TEST(Forms, AnObjectThatWasKnownByItsBaseComesBackWhole) {
+  const auto counter = std::make_shared<HitCounter>();
+  std::pair<std::shared_ptr<Counter>, std::shared_ptr<HitCounter>> host{counter, nullptr};
+  auto mirror = theca::mirror(host);
+  mirror.modify_host(host.second = counter);
+  mirror.sync_device();
+  const auto device = mirror.modify_device();
+  run_kernel(KOKKOS_LAMBDA { theca::get(device->second)->hits = 42; });
+  mirror.sync_host();
+  EXPECT_EQ(counter->hits, 42);
+}
+
 struct Printable {
   virtual ~Printable() = default;
 };

@@ -91,7 +91,7 @@ struct Windows {
   double inline_values[2] = {};
   Raw into_self, first, second;
   const double* end = nullptr;
-  THECA_MEMBERS(early, pool, inline_values, into_self, first, second, theca::link(end));
+  THECA_MEMBERS(early, pool, inline_values, into_self, first, second, theca::cursor(end, pool));
 };
 
 KERNEL_TEST(Graphs, PointersIntoArraysKeepTheirPlaces) {
@@ -141,37 +141,62 @@ KERNEL_TEST(Graphs, AnArrayMayBeReachedOnlyFromInsideItself) {
                          {"is part of Member::all", "Mirror the object that holds both"}));
 }
 
-template <class T>
 struct Range {
-  T *begin, *end;
-  THECA_MEMBERS(theca::array(begin, end - begin), theca::link(end));
+  double *begin, *end, *next_begin;
+  THECA_MEMBERS(theca::array(begin, end - begin), theca::cursor(end, begin),
+                theca::link(next_begin));
 };
 
-template <class T>
-void check_adjoining_ranges(const T& value) {
+KERNEL_TEST(Graphs, CursorsAndLinksStayWithTheirArraysWhereTwoAdjoin) {
   constexpr int size = 65;
-  std::vector<T> pool(3 * size, value);
-  std::vector<Range<T>> host;
-  for (const int i : {1, 0, 2})
-    host.push_back({pool.data() + i * size, pool.data() + (i + 1) * size});
+  std::vector<double> pool(3 * size);
+  std::iota(pool.begin(), pool.end(), 0);
+  double* const at[] = {&pool[0], &pool[size], &pool[2 * size]};
+  std::vector<Range> host{{at[1], at[2], at[1]}, {at[0], at[1], at[1]}, {at[1], at[1], at[0]}};
   auto mirror = theca::mirror(host);
   const auto device = mirror.view_device();
-  const auto total = KOKKOS_LAMBDA {
+  const auto lengths = KOKKOS_LAMBDA {
     double sum = 0;
-    for (const Range<T>& range : span(*device))
-      sum += range.end - range.begin == size ? sum_of(range.end[-1]) : -100;
+    for (const Range& range : span(*device)) sum += range.end - range.begin + *range.next_begin;
     return sum;
   };
-  EXPECT_EQ(kernel_value(total), 3);
-  host.pop_back();
-  mirror.modify_host();
+  EXPECT_EQ(kernel_value(lengths), 4 * size);
+  mirror.modify_host(host[2] = {at[2], at[2] + size, at[2]});
   mirror.sync_device();
-  EXPECT_EQ(kernel_value(total), 2);
+  EXPECT_EQ(kernel_value(lengths), 7 * size);
+  mirror.modify_host(host[2].next_begin = at[2] + size);
+  EXPECT_TRUE(fails_with([&] { mirror.sync_device(); }, {"Range::next_begin", "theca::cursor"}));
 }
 
-TEST(Graphs, ALinkPastAnArrayStaysThereWhenAnotherAdjoins) {
-  check_adjoining_ranges(1.0);
-  check_adjoining_ranges(std::vector{1});
+struct Cursors {
+  std::vector<int> values, none;
+  std::vector<const int*> row_starts;
+  const int *in_none, *top;
+  int stack[2];
+  THECA_MEMBERS(values, none, theca::cursor(row_starts, values), theca::cursor(in_none, none),
+                theca::cursor(top, stack), stack);
+};
+
+KERNEL_TEST(Graphs, CursorsInEachKindOfArray) {
+  Cursors host{{1, 2, 3}, {1}, {}, nullptr, nullptr, {}};
+  host.none.clear();
+  host.row_starts = {host.values.data(), host.values.data() + 3};
+  host.in_none = host.none.data();
+  host.top = host.stack + 2;
+  auto mirror = theca::mirror(host);
+  const auto c = mirror.view_device();
+  const auto in_place = KOKKOS_LAMBDA {
+    return span(c->row_starts).front() == span(c->values).begin() &&
+           span(c->row_starts).back() == span(c->values).end() &&
+           c->in_none == span(c->none).end() && c->top == c->stack + 2;
+  };
+  EXPECT_EQ(kernel_value(in_place), 1);
+  host.row_starts.push_back(host.row_starts.back());
+  mirror.modify_host(host.row_starts);
+  mirror.sync_device();
+  mirror.modify_device();
+  mirror.sync_host();
+  EXPECT_EQ(kernel_value(in_place), 1);
 }
 
 KERNEL_TEST(Graphs, AnEmptyWindowKeepsItsPlace) {

@@ -132,6 +132,17 @@ KERNEL_TEST(Growth, RowsAndTheirLengthTravelTogether) {
   }
 }
 
+TEST(Growth, ThoseWhoShareRowsMustAgreeOnTheirLengths) {
+  double values[4] = {};
+  double* rows[] = {values};
+  std::array<Matrix, 2> host{{{1, 2, rows}, {0, 0, nullptr}}};
+  auto mirror = theca::mirror(host);
+  mirror.modify_host(host[1] = {1, 4, rows});
+  EXPECT_TRUE(fails_with([&] { mirror.sync_device(); }, {"Matrix::values", "other lengths"}));
+  host[1].columns = 2;
+  mirror.sync_device();
+}
+
 KERNEL_TEST(Growth, AHandleComesToCoverNothingThatGrewBesideItsPart) {
   for (const int size : {2, 100'000}) {
     Pair host{{1}, {2}, 0};

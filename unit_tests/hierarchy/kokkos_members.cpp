@@ -118,4 +118,21 @@ KERNEL_TEST(KokkosMembers, AViewWithOtherStridesIsAnotherView) {
   EXPECT_EQ(kernel_value(KOKKOS_LAMBDA { return (*device)(0, 1); }), 2);
 }
 
+KERNEL_TEST(KokkosMembers, AResizedDualViewKeepsItsValues) {
+  for (const bool syncs_first : {false, true}) {
+    Kokkos::DualView<int*> host("test::dual", 2);
+    auto mirror = theca::mirror(host);
+    Kokkos::deep_copy(host.view_device(), 7);
+    host.modify_device();
+    host.resize(3);
+    if (syncs_first) mirror.sync_host();
+    mirror.modify_host();
+    mirror.sync_device();
+    mirror.sync_host();
+    const auto device = mirror.view_device();
+    EXPECT_EQ(kernel_value(KOKKOS_LAMBDA { return device->view_device()(1); }), 7);
+    EXPECT_EQ(host.view_host()(1), 7);
+  }
+}
+
 }  // namespace theca::test::kokkos_members

@@ -133,6 +133,20 @@ struct Listing<Holder, Getter, Listed<Member, role>> {
   static const volatile void* address(const Getter& get) { return get().member; }
 };
 
+template <class Holder, class Getter, class Member, class Array>
+struct Listing<Holder, Getter, ListedCursor<Member, Array>>
+    : Listing<Holder, Getter, Listed<Member, Role::cursor>> {
+  static_assert(AnyFixedArray<Array> || AnyVector<Array> || std::is_pointer_v<Array> ||
+                    SmartPointer<Array>,
+                "theca: in theca::cursor(p, array), array is a vector, an array or a pointer.");
+  static Anchor anchor(const Getter& get) {
+    return {AnyFixedArray<Array> ? Form::repeated
+            : AnyVector<Array>   ? Form::vector
+                                 : Form::array,
+            offset_in<Holder>(get().array)};
+  }
+};
+
 /// A member whose address comes only with its length, and so only from a real object.
 template <class Holder>
 struct LateListing {
@@ -224,12 +238,18 @@ void list_every_data_member_once_and_each_base_with_theca_base(const Counter& co
   count(stand_in<T>());
 }
 
+template <class T, class Getter>
+Field field_of(const Entry<Getter>& entry) {
+  using Member = Listing<T, Getter>;
+  Field field{entry.text, offset_in<T>(Member::address(entry.get)), Member::description,
+              Member::is_base};
+  if constexpr (requires { Member::anchor; }) field.anchor = Member::anchor(entry.get);
+  return field;
+}
+
 template <class T, class Counter, class... Getters>
 Description describe_record(const MemberList<Counter, Getters...>& list) {
-  static const std::array<Field, sizeof...(Getters)> fields = {Field{
-      static_cast<const Entry<Getters>&>(list).text,
-      offset_in<T>(Listing<T, Getters>::address(static_cast<const Entry<Getters>&>(list).get)),
-      Listing<T, Getters>::description, Listing<T, Getters>::is_base}...};
+  static const std::array<Field, sizeof...(Getters)> fields = {field_of<T, Getters>(list)...};
   Description description = sized_class<T>(Form::record);
   description.fields = fields;
   description.has_vtable = std::is_polymorphic_v<T>;
@@ -251,6 +271,7 @@ Description describe_record(const MemberList<Counter, Getters...>& list) {
 
 template <class T, Role role>
 Description describe_pair() {
+  static_assert(role != Role::cursor, "theca: a cursor cannot be in a pair. Use an array of two.");
   static const Field fields[] = {
       {"first", offset_in<T>(&stand_in<T>().first),
        describe<std::remove_cv_t<typename T::first_type>, role>, false},
@@ -276,7 +297,9 @@ Description make_description() {
                   "theca::array(p, length), theca::object(p), theca::link(p), theca::on_device(p) "
                   "or theca::host_only(p).");
     if constexpr (role == Role::object) return describe_pointer<T>(Form::shared);
-    return sized<T>(role == Role::link ? Form::link : Form::device_pointer);
+    Description description = sized<T>(role == Role::on_device ? Form::device_pointer : Form::link);
+    description.is_cursor = role == Role::cursor;
+    return description;
   } else if constexpr (SmartPointer<T>) {
     static_assert(!SmartArrayPointer<T>,
                   "theca: a smart pointer to an array needs its length: theca::array(p, length).");

@@ -45,11 +45,18 @@ struct WholeObject {
   const std::type_info* type;
 };
 
+/// The member of the same class that a cursor points into. Other members have Form::values here.
+struct Anchor {
+  Form form = Form::values;  // `repeated`, `vector`, or `array` for any pointer
+  std::ptrdiff_t offset = 0;
+};
+
 struct Field {
   const char* text;       // as the user wrote it
   std::ptrdiff_t offset;  // 0 where only `read_array` can tell
   Describe describe;
   bool is_base;
+  Anchor anchor = {};
 };
 
 struct Description {
@@ -62,6 +69,7 @@ struct Description {
   Describe element = nullptr;
   std::size_t count = 0;           // for Form::optional, where the flag is
   ReadArray read_array = nullptr;  // also tells where the member is
+  bool is_cursor = false;          // a link that has an Anchor, and may be just past its end
 
   /// For a pointer to a polymorphic class: the types that it may lead to, in place of `element`.
   std::span<const Describe> variants = {};

@@ -10,11 +10,17 @@ namespace theca {
 namespace detail {
 
 /// What the raw pointers inside a member mean, or how the whole member is treated.
-enum class Role { unstated, object, link, on_device, host_only, bytes, base };
+enum class Role { unstated, object, link, cursor, on_device, host_only, bytes, base };
 
 template <class Member, Role role>
 struct Listed {
   const Member* member;
+};
+
+template <class Member, class Array>
+struct ListedCursor {
+  const Member* member;
+  const Array* array;
 };
 
 template <class Pointer, Role role, class Length>
@@ -96,6 +102,13 @@ auto object(const Member&... member) {
 template <class... Member>
 auto link(const Member&... member) {
   return detail::with_role<detail::Role::link>(member...);
+}
+
+/// A link into, or just past the end of, the elements of the member `array`; or a vector or array
+/// of such links.
+template <class Member, class Array>
+detail::ListedCursor<Member, Array> cursor(const Member& member, const Array& array) {
+  return {std::addressof(member), std::addressof(array)};
 }
 
 /// A `T**`: `length` pointers, each to one object.
