@@ -272,19 +272,29 @@ KERNEL_TEST(ConcurrentMap, AppliesEachValueOfAnOperationThatIsNotAssociative) {
   EXPECT_EQ(kernel_value(KOKKOS_LAMBDA() { return wide.value_or(2, Odd{})[0]; }), 200);
 }
 
+struct Throws {
+  template <class... Arguments>
+  KOKKOS_FUNCTION U64 operator()(const Arguments&...) const {
+#if THECA_GPU_PASS
+    return 0;
+#else
+    detail::fail("no value");
+#endif
+  }
+};
+
 TEST(Concurrent, GoesOnAfterACallbackHasThrown) {
-  const auto throws = [](auto...) -> U64 { detail::fail("no value"); };
   ConcurrentDict<U32, U64> dict("dict", 2, 4);
   dict.sync_host();
   const auto rows = dict.modify_host();
-  EXPECT_TRUE(fails_with([&] { rows.insert(1, 2, throws); }, {"no value"}));
+  EXPECT_TRUE(fails_with([&] { rows.insert(1, 2, Throws()); }, {"no value"}));
   EXPECT_TRUE(rows.insert(1, 2, Identity()).first);
 
   ConcurrentMap<U32, Wide> map("map", 1);
   map.sync_host();
   const auto values = map.modify_host();
   values.insert(1, 5);
-  EXPECT_TRUE(fails_with([&] { values.insert_or_update(1, 6, throws); }, {"no value"}));
+  EXPECT_TRUE(fails_with([&] { values.insert_or_update(1, 6, Throws()); }, {"no value"}));
   EXPECT_EQ(values.value_or(1, 0), Wide(5));
 }
 
