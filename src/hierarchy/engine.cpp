@@ -32,9 +32,7 @@ std::shared_ptr<MirrorState> make_mirror_state(std::unique_ptr<Stream> stream, D
                                                std::shared_ptr<void> object,
                                                const std::type_info& dynamic_type) {
   const ToolsRegion region("theca::mirror");
-  if (dynamic_type != *describe().type)
-    fail("the object is a ", type_name(dynamic_type), ", but was passed as a ",
-         type_name(*describe().type), ". Mirror it as its own type, or mirror a unique_ptr to it.");
+  require_exact_type(describe, dynamic_type);
   return std::make_shared<Engine>(std::move(stream), Schema::of(describe), std::move(object));
 }
 

@@ -199,6 +199,12 @@ const Schema& Schema::of(Describe root) {
                                 : schemas.emplace(&root(), Schema(root())).first->second;
 }
 
+void require_exact_type(Describe root, const std::type_info& dynamic_type) {
+  if (dynamic_type != *root().type)
+    fail("the object is a ", type_name(dynamic_type), ", but was passed as a ",
+         type_name(*root().type), ". Pass it as its own type, or pass a unique_ptr to it.");
+}
+
 std::size_t Type::measure(Offset offset, const Part& part) const {
   const Offset start = offset == 0 ? 0 : offset % size;
   if (start == 0 && *description->type == *part.type) return size * part.count;

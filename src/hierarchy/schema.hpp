@@ -127,4 +127,7 @@ class Schema {
   bool may_share_ = false, has_links_ = false, has_handles_ = false, has_mixed_leaves_ = false;
 };
 
+/// Throws if a root object is of a class that derives from the one that it was passed as.
+void require_exact_type(Describe root, const std::type_info& dynamic_type);
+
 }  // namespace theca::detail

@@ -4,6 +4,8 @@
 #include <theca/core/finalize.hpp>
 
 #include <algorithm>
+#include <condition_variable>
+#include <mutex>
 #include <optional>
 
 namespace theca::detail {
@@ -13,6 +15,8 @@ constexpr std::size_t list_capacity = std::size_t{1} << 17;
 
 struct PinnedPool {
   std::mutex mutex;
+  std::condition_variable is_free;
+  Staging::Use use = Staging::Use::none;
   std::shared_ptr<std::byte> memory;
   std::optional<AtFinalize> release;
 };
@@ -23,28 +27,43 @@ PinnedPool& pinned_pool() {
   return pool;
 }
 
+std::shared_ptr<std::byte> pin(Stream& stream) {
+  const std::size_t bytes = Staging::ring_bytes + list_capacity * sizeof(Segment);
+  try {
+    return stream.allocate_pinned("theca::staging", bytes);
+  } catch (const std::exception& cause) {
+    fail("could not pin ", bytes, " bytes of host memory for transfers: ", cause.what());
+  }
+}
+
 }  // namespace
 
-Staging::Staging(Stream& stream) : stream_(stream) {
+Staging::Staging(Stream& stream, Use use) : stream_(stream) {
   stream.wait();
   PinnedPool& pool = pinned_pool();
-  lock_ = std::unique_lock(pool.mutex);
-  if (!pool.memory) {
-    const std::size_t bytes = ring_bytes + list_capacity * sizeof(Segment);
-    pool.release.emplace([] { pinned_pool().memory.reset(); });
-    try {
-      pool.memory = stream.allocate_pinned("theca::staging", bytes);
-    } catch (const std::exception& cause) {
-      fail("could not pin ", bytes, " bytes of host memory for transfers: ", cause.what());
+  std::unique_lock lock(pool.mutex);
+  pool.is_free.wait(lock, [&] { return pool.use != Use::local; });
+  if (pool.use == Use::with_other_ranks) {
+    own_memory_ = pin(stream);
+  } else {
+    if (!pool.memory) {
+      pool.release.emplace([] { pinned_pool().memory.reset(); });
+      pool.memory = pin(stream);
     }
+    pool.use = use;
   }
-  ring_ = pool.memory.get();
+  ring_ = (own_memory_ ? own_memory_ : pool.memory).get();
   list_ = reinterpret_cast<Segment*>(ring_ + ring_bytes);
 }
 
 Staging::~Staging() {
   // Only after an error. The next transfer must not find the ring in use.
   if (busy_) stream_.wait();
+  if (own_memory_) return;
+  PinnedPool& pool = pinned_pool();
+  const std::scoped_lock lock(pool.mutex);
+  pool.use = Use::none;
+  pool.is_free.notify_all();
 }
 
 void Staging::copy(Direction direction, std::span<const Segment> segments) {

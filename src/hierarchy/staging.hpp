@@ -3,7 +3,8 @@
 #include <theca/hierarchy/stream.hpp>
 
 #include <cstddef>
-#include <mutex>
+#include <cstdint>
+#include <memory>
 #include <span>
 
 namespace theca::detail {
@@ -20,8 +21,12 @@ class Staging {
  public:
   static constexpr std::size_t ring_bytes = std::size_t{32} << 20;
 
+  /// One that waits for other ranks may take for ever if their threads wait for this one's. So
+  /// nothing waits for its end: other transfers pin memory of their own meanwhile.
+  enum class Use : std::uint8_t { none, local, with_other_ranks };
+
   /// Waits for the stream first, so that no other thread's transfer waits behind its kernels.
-  explicit Staging(Stream& stream);
+  explicit Staging(Stream& stream, Use use = Use::local);
   Staging(const Staging&) = delete;
   Staging& operator=(const Staging&) = delete;
   ~Staging();
@@ -41,7 +46,7 @@ class Staging {
   void launch_listed();
 
   Stream& stream_;
-  std::unique_lock<std::mutex> lock_;
+  std::shared_ptr<std::byte> own_memory_;  // or null, if it has the pool
   std::byte* ring_;
   Segment* list_;
   std::size_t launched_ = 0, listed_ = 0;

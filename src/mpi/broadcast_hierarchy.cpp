@@ -91,7 +91,8 @@ void fill_message(const Layout& layout, const Buffer<std::uint64_t>& is_pointer,
 }  // namespace
 
 ReceivedHierarchy broadcast_hierarchy(const Ranks& ranks, Stream& stream, int root,
-                                      Describe describe, const void* object) {
+                                      Describe describe, const void* object,
+                                      const std::type_info& dynamic_type) {
   const bool sending = ranks.rank() == root;
   const Schema* schema = nullptr;
   std::uintptr_t faults = 0;
@@ -102,6 +103,7 @@ ReceivedHierarchy broadcast_hierarchy(const Ranks& ranks, Stream& stream, int ro
     faults = reinterpret_cast<std::uintptr_t>(shared_lookup_recorder().words());
     if (!sending) return;
     if (!object) fail("the root's object is null. Pass it the object to broadcast.");
+    require_exact_type(describe, dynamic_type);
     layout = lay_out(*schema, object);
     notice.numbers = {ceil_div(layout->end, group_bytes), faults};
   });

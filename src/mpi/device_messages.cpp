@@ -40,7 +40,7 @@ StepNumbers Ranks::broadcast(Stream& stream, int root,
     if (direct && message.fill && rank_ == root)
       upload(stream, message.arrays[0].data(), message.arrays[0].size(),
              [&](Interval at, std::byte* to) { message.fill(at.begin, at.end, to); });
-    direct ? stream.wait() : void(staging.emplace(stream));
+    direct ? stream.wait() : void(staging.emplace(stream, Staging::Use::with_other_ranks));
   });
   if (size_ == 1) return numbers;
 
@@ -105,7 +105,8 @@ void Ranks::exchange(Stream& stream, std::size_t size, const void* sent, const C
     if (!in[rank_].empty())
       stream.copy(Direction::within_device,
                   {in[rank_].data(), out[rank_].data(), in[rank_].size()});
-    direct || size_ == 1 ? stream.wait() : void(staging.emplace(stream));
+    direct || size_ == 1 ? stream.wait()
+                         : void(staging.emplace(stream, Staging::Use::with_other_ranks));
   });
 
   // Each pair of ranks cuts its messages alike, so their rounds match with no more agreement.

@@ -60,6 +60,7 @@ struct Ranks::Duplicate {
 
   MPI_Comm comm = MPI_COMM_NULL;
   int gpu_aware = 0;
+  std::uint64_t objects = 0;
 };
 
 Ranks::Ranks(MPI_Comm comm) {
@@ -67,6 +68,9 @@ Ranks::Ranks(MPI_Comm comm) {
   if (!mpi_is_running()) fail("MPI is not running. Call this between MPI_Init and MPI_Finalize.");
   if (comm == MPI_COMM_NULL)
     fail("the communicator is MPI_COMM_NULL. Call this on its ranks only.");
+  int is_inter = 0;
+  MPI_Comm_test_inter(comm, &is_inter);
+  if (is_inter != 0) fail("this is an intercommunicator. Pass one from MPI_Intercomm_merge.");
   static const int key = [] {
     int created = 0;
     MPI_Comm_create_keyval(
@@ -88,6 +92,8 @@ Ranks::Ranks(MPI_Comm comm) {
 }
 
 MPI_Comm Ranks::comm() const { return duplicate_->comm; }
+
+std::uint64_t Ranks::next_number() const { return ++duplicate_->objects; }
 
 bool Ranks::is_direct(const Stream& stream) const {
   return stream.is_host_accessible() ? works_in_place(stream) : duplicate_->gpu_aware != 0;

@@ -1,4 +1,6 @@
+#include <array>
 #include <cstdlib>
+#include <thread>
 
 #include "hierarchy/models.hpp"
 #include "hierarchy/shapes.hpp"
@@ -81,6 +83,47 @@ TEST(Broadcast, RanksThatDisagreeAreTold) {
   // Rank 1 also has no object to send, but only because it takes itself for the root.
   EXPECT_TRUE(fails_with([&] { void(broadcast(MPI_COMM_WORLD, odd, odd ? nullptr : &pair)); },
                          {"from rank 1", "from rank 0"}));
+}
+
+struct Spring {
+  virtual ~Spring() = default;
+};
+struct StiffSpring : Spring {};
+
+TEST(Broadcast, AnObjectThatIsKnownByItsBaseIsRefused) {
+  const StiffSpring spring;
+  EXPECT_TRUE(fails_with([&] { void(broadcast<Spring>(MPI_COMM_WORLD, 0, &spring)); },
+                         {"is a StiffSpring, but was passed as a Spring"}));
+}
+
+TEST(Broadcast, AnIntercommunicatorIsRefused) {
+  if (ranks() == 1) GTEST_SKIP();
+  MPI_Comm half = MPI_COMM_NULL, both = MPI_COMM_NULL;
+  MPI_Comm_split(MPI_COMM_WORLD, my_rank() % 2, 0, &half);
+  MPI_Intercomm_create(half, 0, MPI_COMM_WORLD, 1 - my_rank() % 2, 0, &both);
+  Ragged<int> rows;
+  EXPECT_TRUE(fails_with([&] { broadcast(both, 0, rows); }, {"intercommunicator"}));
+  MPI_Comm_free(&both);
+  MPI_Comm_free(&half);
+}
+
+TEST(Broadcast, ThreadsOnCommunicatorsOfTheirOwn) {
+  int threading = 0;
+  MPI_Query_thread(&threading);
+  if (threading != MPI_THREAD_MULTIPLE) GTEST_SKIP();
+  const Pair pair{{1}, {2}, 4};
+  std::array<MPI_Comm, 2> comms{};
+  std::array<Handle<Pair>, 2> received;
+  {
+    for (MPI_Comm& comm : comms) MPI_Comm_dup(MPI_COMM_WORLD, &comm);
+    std::vector<std::jthread> threads;
+    for (const int i : {my_rank() % 2, 1 - my_rank() % 2})
+      threads.emplace_back([&, i] {
+        for (int round = 0; round < 10; ++round) received[i] = broadcast(comms[i], 0, &pair);
+      });
+  }
+  for (const Handle<Pair>& handle : received) EXPECT_EQ(device_sum(handle), 7);
+  for (MPI_Comm& comm : comms) MPI_Comm_free(&comm);
 }
 
 TEST(Broadcast, Raggeds) {

@@ -75,6 +75,9 @@ TEST(DistributedDict, AnErrorOnOneRankIsRaisedOnAll) {
   EXPECT_TRUE(
       fails_with([&] { my_rank() == 0 ? void(dict.find(keys)) : void(dict.contains(keys)); },
                  {"the call is contains", "on rank 0 it is find"}));
+  const auto other = group_by_key(MPI_COMM_WORLD, "dict", keys, std::vector{5, 6});
+  EXPECT_TRUE(fails_with([&] { (my_rank() == 0 ? dict : other).find(keys); },
+                         {"find in dictionary", "must make the same call"}));
 }
 
 /// One row crosses to its owner and back, in more than one round of staging or one message.

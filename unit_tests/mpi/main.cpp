@@ -1,7 +1,8 @@
 #include "mpi/world.hpp"
 
 int main(int argc, char** argv) {
-  MPI_Init(&argc, &argv);
+  int threading = 0;
+  MPI_Init_thread(&argc, &argv, MPI_THREAD_MULTIPLE, &threading);
   GTEST_FLAG_SET(brief, true);
   testing::InitGoogleTest(&argc, argv);
   int failed = 0;

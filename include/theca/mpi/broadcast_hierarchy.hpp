@@ -10,6 +10,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <typeinfo>
 #include <utility>
 
 namespace theca {
@@ -36,7 +37,8 @@ struct ReceivedHierarchy {
 };
 
 ReceivedHierarchy broadcast_hierarchy(const Ranks& ranks, Stream& stream, int root,
-                                      Describe describe, const void* object);
+                                      Describe describe, const void* object,
+                                      const std::type_info& dynamic_type);
 
 }  // namespace detail
 
@@ -48,8 +50,10 @@ template <class T, ExecutionSpace Exec>
 [[nodiscard]] Handle<T, typename Exec::device_type> broadcast(const Exec& exec, MPI_Comm comm,
                                                               int root, const T* object) {
   const detail::ToolsRegion region("theca::broadcast");
+  const detail::Ranks ranks(comm);
+  const std::type_info& type = object && ranks.rank() == root ? typeid(*object) : typeid(T);
   detail::ReceivedHierarchy received = detail::broadcast_hierarchy(
-      detail::Ranks(comm), *detail::open_stream(exec), root, detail::describe<T>, object);
+      ranks, *detail::open_stream(exec), root, detail::describe<T>, object, type);
   if (received.rebase.shift != 0 || received.rebase.root_faults != received.rebase.own_faults) {
     detail::Builder<Exec>{exec}.for_each("theca::rebase", received.rebase.groups, received.rebase);
     detail::fence(exec, "theca::broadcast");

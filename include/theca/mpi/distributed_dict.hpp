@@ -19,17 +19,6 @@
 #include <typeinfo>
 
 namespace theca {
-namespace detail {
-
-template <class K, class V>
-std::string call_name(const char* call) {
-  static const std::string types =
-      text(" with keys of ", type_name(typeid(K)), " (", sizeof(K), " bytes) and values of ",
-           type_name(typeid(V)), " (", sizeof(V), " bytes)");
-  return call + types;
-}
-
-}  // namespace detail
 
 /// A Dict spread over ranks by the hash of its keys, for one that is too large for a GPU. Lookups
 /// are collective: every rank calls them, each with its own keys, or none.
@@ -45,7 +34,10 @@ class DistributedDict {
 
   /// For the builders. Collective.
   DistributedDict(const detail::Ranks& ranks, const Dict<K, V, Device>& local)
-      : ranks_(ranks), local_(local), size_(ranks.sum(local.size())) {}
+      : ranks_(ranks),
+        local_(local),
+        size_(ranks.sum(local.size())),
+        name_(" in dictionary " + std::to_string(ranks.next_number())) {}
 
   /// The keys on all ranks together.
   std::uint64_t size() const { return size_; }
@@ -91,12 +83,13 @@ class DistributedDict {
   template <class Keys>
   Route route_for(const char* call, const detail::Builder<execution_space>& builder,
                   const Keys& keys) const {
-    return {builder, ranks_, detail::call_name<K, V>(call), local_.label(), keys};
+    return {builder, ranks_, call + name_, local_.label(), keys};
   }
 
   detail::Ranks ranks_;
   Dict<K, V, Device> local_;
   std::uint64_t size_;
+  std::string name_;  // the same on all ranks, as labels need not be
 };
 
 namespace detail {
@@ -108,7 +101,10 @@ auto build_distributed(const char* call, const Exec& exec, MPI_Comm comm, const 
   using K = InputElement<Keys>;
   const ToolsRegion region("theca::distributed_build");
   const Ranks ranks(comm);
-  const Route<Exec, K> route({exec}, ranks, call_name<K, V>(call), label, keys);
+  static const std::string types =
+      text(" with keys of ", type_name(typeid(K)), " (", sizeof(K), " bytes) and values of ",
+           type_name(typeid(V)), " (", sizeof(V), " bytes)");
+  const Route<Exec, K> route({exec}, ranks, call + types, label, keys);
   const auto delivered = route.deliver(values);
   DictOn<K, V, Exec> local;
   ranks.together([&] { local = build(route.keys(), delivered); });

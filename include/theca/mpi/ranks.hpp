@@ -66,6 +66,9 @@ class Ranks {
     return agree(notice, error);
   }
 
+  /// A number for a new object that all ranks make together.
+  std::uint64_t next_number() const;
+
   /// Names a call that has a root, and throws unless that is a rank.
   void name_call(Notice& notice, const std::string& call, int root) const;
 
