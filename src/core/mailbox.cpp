@@ -12,6 +12,7 @@ namespace {
 class MailboxPool {
  public:
   std::uint64_t* take() {
+    require_kokkos();
     const std::scoped_lock lock(mutex_);
     if (free_.empty()) add_page();
     std::uint64_t* const box = free_.back();

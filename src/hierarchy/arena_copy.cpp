@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "hierarchy/interval_set.hpp"
+#include "hierarchy/lay_out.hpp"
 #include "hierarchy/reading.hpp"
 
 namespace theca::detail {
@@ -22,6 +23,8 @@ namespace {
 
 /// A pointer to one object has been followed if it leads into the copy already.
 /// A length may read through other pointers, so all pointers in reach are moved before any is read.
+/// For that, an object's arrays that lead on are followed first, in their order, and each to its
+/// end.
 class ArenaRelocation {
  public:
   ArenaRelocation(const Schema& schema, std::byte* copy, const std::byte* device, std::size_t size)
@@ -30,17 +33,19 @@ class ArenaRelocation {
   void run() {
     unmoved_.push_back({copy_, 1, &schema_[Schema::root_type]});
     while (!unmoved_.empty() || !unmeasured_.empty()) {
-      const bool move = !unmoved_.empty();
-      std::vector<Run>& queue = move ? unmoved_ : unmeasured_;
-      const Run run = queue.back();
-      queue.pop_back();
-      if (move) {
-        move_pointers(run);
-        unmeasured_.push_back(run);
-      } else {
-        for (const Slot& slot : run.type->slots)
-          if (slot.description->read_array) follow_arrays(run, slot);
+      if (unmoved_.empty()) {
+        const auto [run, slot] = unmeasured_.back();
+        unmeasured_.pop_back();
+        follow_arrays(run, *slot);
+        continue;
       }
+      const Run run = unmoved_.back();
+      unmoved_.pop_back();
+      move_pointers(run);
+      for (const bool leads_on : {false, true})
+        for (auto slot = run.type->slots.rbegin(); slot != run.type->slots.rend(); ++slot)
+          if (slot->description->read_array && schema_[slot->targets[0]].slots.empty() != leads_on)
+            unmeasured_.emplace_back(run, &*slot);
     }
   }
 
@@ -137,7 +142,8 @@ class ArenaRelocation {
   std::byte* copy_;
   const std::byte* device_;
   std::size_t size_;
-  std::vector<Run> unmoved_, unmeasured_;
+  std::vector<Run> unmoved_;
+  std::vector<std::pair<Run, const Slot*>> unmeasured_;
   std::set<std::tuple<std::byte*, Offset, const Type*>> followed_;
   std::map<const Type*, std::vector<Offset>> array_words_;
 };
@@ -161,6 +167,8 @@ void require_buildable(const Schema& schema) {
 void relocate_arena(const Schema& schema, std::byte* copy, const std::byte* device,
                     std::size_t size) {
   ArenaRelocation(schema, copy, device, size).run();
+  // Refuses a link to something that nothing else reaches, whose pointers have not been moved.
+  if (schema.has_links()) lay_out(schema, copy);
 }
 
 }  // namespace theca::detail

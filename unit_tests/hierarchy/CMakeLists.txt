@@ -40,6 +40,7 @@ theca_add_refusal_test(dangling_view refused.cpp "the View would outlive its han
 theca_add_refusal_test(missing_member refused.cpp "list_every_data_member_once")
 theca_add_refusal_test(missing_base refused.cpp "each_base_with_theca_base")
 theca_add_refusal_test(hidden_function refused.cpp "hides this function")
+theca_add_refusal_test(skipped_override refused.cpp "that skips an override")
 theca_add_refusal_test(default_argument refused.cpp "those with defaults too")
 theca_add_refusal_test(inexact_overload refused.cpp "in exactly the type of its parameter")
 theca_add_refusal_test(debug_vector refused.cpp "Build without _GLIBCXX_DEBUG")

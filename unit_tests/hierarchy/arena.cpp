@@ -106,4 +106,36 @@ KERNEL_TEST(Arena, APointerOutOfTheArenaIsRefused) {
   EXPECT_TRUE(fails_with([&] { raw.sync_host(); }, {"Raw::values", "not in the arena"}));
 }
 
+struct Offsets {
+  int* values;
+  THECA_MEMBERS(theca::array(values, 1));
+};
+
+struct Blocks {
+  KOKKOS_FUNCTION Blocks(const Arena& arena, bool strays)
+      : values(arena.allocate<int>(5).data()),
+        blocks(arena.create<Offsets>(Offsets{arena.create<int>(5)})),
+        chosen(strays ? arena.create<Offsets>(*blocks) : blocks) {}
+  static int count(const int* offsets) {
+    if (!first_read) first_read = offsets;
+    return *offsets;
+  }
+
+  static inline const int* first_read = nullptr;
+  int* values;
+  Offsets *blocks, *chosen;
+  THECA_MEMBERS(theca::array(values, count(blocks[0].values)), theca::array(blocks, 1),
+                theca::link(chosen));
+};
+
+TEST(Arena, LengthsAndLinksLeadIntoTheHostsCopy) {
+  Blocks::first_read = nullptr;
+  auto built = make_on_device<Blocks>(1000, false);
+  built.sync_host();
+  EXPECT_EQ(built.view_host()->chosen->values[0], 5);
+  EXPECT_EQ(Blocks::first_read, built.view_host()->blocks[0].values);
+  EXPECT_TRUE(fails_with([] { make_on_device<Blocks>(1000, true).sync_host(); },
+                         {"Blocks::chosen", "is a link to something that is not"}));
+}
+
 }  // namespace theca::test::arena

@@ -32,4 +32,11 @@ KERNEL_TEST(Disjoint, OverlapIsRefusedBeforeAnythingRuns) {
   EXPECT_EQ(to_vector(values), (std::vector{1, 2, 1, 2}));
 }
 
+KERNEL_TEST(Disjoint, AViewWithGapsIsRefused) {
+  const Kokkos::View<float**, Kokkos::LayoutRight> matrix("test::matrix", 4, 3);
+  const auto fill = KOKKOS_LAMBDA(std::size_t i, float* column) { column[i] = 1; };
+  const auto column = Kokkos::subview(matrix, Kokkos::ALL, 0);
+  EXPECT_TRUE(fails_with([&] { parallel_for_disjoint("fill", 4, fill, column); }, {"with gaps"}));
+}
+
 }  // namespace theca::test::disjoint

@@ -128,6 +128,20 @@ double refused(const Law& law) { return THECA_CALL(law, at, 1.0); }
 double refused(const Law& law) { return THECA_CALL(law, near, 1.0F); }
 #endif
 
+#ifdef REFUSE_SKIPPED_OVERRIDE
+struct Top {
+  virtual int value() const { return 1; }
+};
+struct Middle : Top {
+  int value() const override { return 2; }
+};
+struct Bottom : Middle {
+  using Top::value;
+};
+THECA_DERIVED(Top, Middle, Bottom);
+int refused(const Top& top) { return THECA_CALL(top, value); }
+#endif
+
 #ifdef REFUSE_DEBUG_VECTOR
 void refused() { mirror_one<Rows>(); }
 #endif

@@ -20,10 +20,10 @@ namespace detail {
 
 struct Footprint {
   std::uintptr_t begin, end;
-  bool written;
+  bool written, has_gaps;
 };
 
-/// Throws if an array that may be written overlaps another.
+/// Throws if an array has gaps, or may be written and overlaps another.
 void require_disjoint(const std::string& label, std::initializer_list<Footprint> arrays);
 
 template <Contiguous Array>
@@ -34,7 +34,8 @@ Footprint footprint(const Array& array) {
   std::size_t elements = array.size();
   if constexpr (Kokkos::is_view<Array>::value) elements = array.span();
   const auto begin = reinterpret_cast<std::uintptr_t>(array.data());
-  return {begin, begin + elements * sizeof(ElementOf<Array>), !std::is_const_v<ElementOf<Array>>};
+  return {begin, begin + elements * sizeof(ElementOf<Array>), !std::is_const_v<ElementOf<Array>>,
+          array.size() != 0 && elements > array.size()};
 }
 
 template <class F, class... T>

@@ -26,14 +26,19 @@
 
 namespace theca::detail {
 
+template <class Class, class Function>
+struct Declared : Function {
+  using In = Class;
+};
+
 /// A member function's type. Its call operator picks the overload that has these parameters.
 template <bool is_const, class... Params>
 struct Signature {
   template <class Result, class Class>
-  Signature operator()(Result (Class::*)(Params...)) const
+  Declared<Class, Signature> operator()(Result (Class::*)(Params...)) const
     requires(!is_const);
   template <class Result, class Class>
-  Signature operator()(Result (Class::*)(Params...) const) const
+  Declared<Class, Signature> operator()(Result (Class::*)(Params...) const) const
     requires is_const;
 
   template <class Param>
@@ -87,6 +92,15 @@ struct ExactOverload<Name, Class, Known, Arg, Rest...> {
                                    Taking<const std::remove_cvref_t<Arg>&>>::Type;
 };
 
+/// Whether a `using` in `Exact` names the function of a class above the one that overrides it.
+template <class Name, class Wanted, class Exact, class Ancestor>
+concept SkipsOverride = std::is_base_of_v<Ancestor, Exact> &&
+                        !std::is_base_of_v<typename Matched<Name, Ancestor, Wanted>::Type::In,
+                                           typename Matched<Name, Exact, Wanted>::Type::In>;
+
+template <class Name, class Wanted, class Exact, class... Types>
+inline constexpr bool skips_an_override = (SkipsOverride<Name, Wanted, Exact, Types> || ...);
+
 template <class Name, bool is_const, class... Params, class Root, class... Types, class T,
           class Call>
 KOKKOS_FUNCTION decltype(auto) call_override(Signature<is_const, Params...>,
@@ -97,7 +111,11 @@ KOKKOS_FUNCTION decltype(auto) call_override(Signature<is_const, Params...>,
   static_assert(
       ((!std::is_base_of_v<T, Types> || std::is_invocable_v<Name, Types*, Wanted>)&&...),
       "theca: a class in THECA_DERIVED hides this function behind another of its name, or does not "
-      "make it public. Add a public `using Base::name;` or override to that class.");
+      "make it public. Override it publicly in that class.");
+  static_assert(
+      ((!std::is_base_of_v<T, Types> || !skips_an_override<Name, Wanted, Types, Types...>)&&...),
+      "theca: a class in THECA_DERIVED has a `using` for this function that skips an override. "
+      "Name its direct base there.");
   using Object = std::conditional_t<is_const, const T, T>;
   return dispatch(static_cast<Object&>(object), call, family, static_cast<Params&&>(args)...);
 }
