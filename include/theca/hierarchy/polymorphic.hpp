@@ -77,7 +77,7 @@ KOKKOS_FUNCTION decltype(auto) dispatch(T& object, F& f, Family<Root, First, Res
       if (!has_type<First>(object))
         return dispatch(object, f, Family<Root, Rest...>{}, static_cast<Args&&>(args)...);
     } else if (!has_type<First>(object)) {
-      Kokkos::abort("theca: visit met a type that THECA_DERIVED does not list.");
+      Kokkos::abort("theca: this object is in no mirror, or THECA_DERIVED does not list its type.");
     }
     return f(static_cast<ConstLike<First, T>&>(object), static_cast<Args&&>(args)...);
   }
