@@ -66,7 +66,7 @@ TEST(UniqueRows, DropsAdjacentRepeatsWithinEachRow) {
     for (const int spread : {0, 1}) {
       Vectors<int> rows = random_rows(lengths, spread);
       auto ragged = make_ragged("r", rows);
-      const auto copy = ragged;
+      const auto copy = ragged;  // NOLINT(performance-unnecessary-copy-initialization): shares
       unique_rows(ragged);
       for (auto& row : rows) row.erase(std::unique(row.begin(), row.end()), row.end());
       EXPECT_TRUE(to_vectors(copy) == rows);
