@@ -272,6 +272,15 @@ KERNEL_TEST(ConcurrentMap, AppliesEachValueOfAnOperationThatIsNotAssociative) {
   EXPECT_EQ(kernel_value(KOKKOS_LAMBDA() { return wide.value_or(2, Odd{})[0]; }), 200);
 }
 
+KERNEL_TEST(ConcurrentMap, ANanHidesNoOtherValueFromAMinimum) {
+  ConcurrentMap<int, float> least("least", 1);
+  const auto view = least.modify_device();
+  run_kernel(KOKKOS_LAMBDA { view.insert(0, 100); });
+  Kokkos::parallel_for(
+      32, KOKKOS_LAMBDA(int i) { view.insert_or_update(0, i == 0 ? NAN : 1.0F * i, Min()); });
+  EXPECT_EQ(lookup(view, 0), 1);
+}
+
 struct Throws {
   template <class... Arguments>
   KOKKOS_FUNCTION U64 operator()(const Arguments&...) const {

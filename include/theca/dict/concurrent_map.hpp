@@ -86,6 +86,9 @@ class ConcurrentMapView : public detail::Enumerable<ConcurrentMapView<K, V>> {
     // A minimum or maximum soon stops changing, so threads had better share its cache line.
     constexpr bool settles = std::same_as<Op, Min> || std::same_as<Op, Max>;
     const detail::Claim claimed = claim(key, value, !settles);
+    // A NaN changes neither, but would hide the values that it is merged with.
+    if constexpr (settles && std::is_floating_point_v<Value>)
+      if (value != value) return report(claimed);
     if (!claimed.first && claimed.slot != Table::none) {
       const void* const place = table_.value_at(claimed.slot);
       const auto apply = [&](const Value& incoming) { update(claimed.slot, incoming, op); };

@@ -56,8 +56,8 @@ class Emitter {
     ++count_;
   }
 
-  /// The values emitted so far in this call of the callback.
-  KOKKOS_FUNCTION std::size_t count() const { return count_; }
+  /// The values emitted so far in this row.
+  KOKKOS_FUNCTION std::size_t count() const { return count_ - row_start_; }
 
   /// The room that is left.
   KOKKOS_FUNCTION Span<T> unused() const {
@@ -66,6 +66,12 @@ class Emitter {
   }
 
  private:
+  template <class>
+  friend class Emitter;
+
+  /// Gives the count of all the rows before.
+  KOKKOS_FUNCTION std::size_t start_row() { return row_start_ = count_; }
+
   KOKKOS_FORCEINLINE_FUNCTION bool take_more() {
     if (!more_ || count_ > limit_) return false;
     const Span<T> piece = more_->next_piece();
@@ -77,11 +83,12 @@ class Emitter {
 
   T* data_;
   std::size_t first_ = 0, count_ = 0, limit_;  // `data_` is for the values [first_, limit_)
+  std::size_t row_start_ = 0;
   detail::PieceStream<T>* more_;
   detail::Packer<T>* packer_;
 };
 
-/// The emitter of a row of rows: `row()` starts the next one and gives the emitter that fills it.
+/// The emitter of a row of rows: `row()` ends one, and gives the emitter that fills the next.
 ///
 ///     KOKKOS_LAMBDA(std::size_t cell, theca::Emitter<theca::Ragged<int>>& emit) {
 ///       for (int face = 0; face < 4; ++face) {
@@ -98,23 +105,28 @@ class Emitter<Ragged<T, Device>> {
         inner_first_(room.firsts[1]) {}
 
   KOKKOS_FUNCTION Emitter<T>& row() {
-    starts_(inner_first_ + inner_.count());
+    starts_(inner_first_ + inner_.start_row());
     return inner_;
   }
 
-  /// The rows started so far in this call of the callback.
+  /// The rows started so far in this row.
   KOKKOS_FUNCTION std::size_t count() const { return starts_.count(); }
 
   /// Writes the count of this level, and those of the levels below it.
   KOKKOS_FUNCTION void count_levels(std::size_t* counts) const {
-    counts[0] = count();
+    counts[0] = starts_.count_;
     if constexpr (detail::Nesting<T>::depth == 1)
-      counts[1] = inner_.count();
+      counts[1] = inner_.count_;
     else
       inner_.count_levels(counts + 1);
   }
 
  private:
+  template <class>
+  friend class Emitter;
+
+  KOKKOS_FUNCTION std::size_t start_row() { return starts_.start_row(); }
+
   Emitter<std::size_t> starts_;
   Emitter<T> inner_;
   std::size_t inner_first_;
