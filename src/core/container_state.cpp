@@ -105,7 +105,7 @@ bool ContainerState::must_copy_to(Side side, const Fingerprint& of_host) {
 }
 
 void ContainerState::note_synced(Side side, const Fingerprint& of_host) {
-  count_change(side);
+  count_change(sync_.launched(Side::device).empty() ? side : Side::device);
   for (const Side half : {Side::host, Side::device}) clear(half);
   if (may_have_changed(Side::host) && may_have_changed(Side::device)) synced_host_ = of_host();
 }

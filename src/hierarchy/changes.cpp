@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <queue>
+#include <unordered_set>
 
 #include "core/threads.hpp"
 #include "hierarchy/reading.hpp"
@@ -55,6 +56,24 @@ std::vector<Holding> list_ancestors(const Layout& layout, std::vector<Index> blo
       });
     });
   });
+}
+
+void add_cursors(const Layout& layout, std::vector<Site>& changed) {
+  if (!layout.schema->has_links()) return;
+  std::unordered_set<Index> known;
+  for (const Site& site : changed) known.insert(site.edge);
+  for (std::size_t i = 0, count = changed.size(); i < count; ++i) {
+    const Site array = changed[i];
+    const Type& type = layout.type_of(layout.blocks[array.parent]);
+    const auto first_edge = static_cast<Index>(array.edge - (array.slot - type.slots.data()));
+    type.for_each_slot_near(array.slot->bytes(), [&](Index index) {
+      const Slot& slot = type.slots[index];
+      const bool is_in_array = slot.anchor.form != Form::values &&
+                               slot.holder.begin + slot.anchor.offset == array.slot->offset();
+      if (is_in_array && known.insert(first_edge + index).second)
+        changed.push_back({array.parent, array.element, &slot, first_edge + index});
+    });
+  }
 }
 
 /// An array is read only once the slot that leads to it has been, and that is in an earlier block.

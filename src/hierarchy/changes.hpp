@@ -17,6 +17,9 @@ struct Reach {
 /// first that has one.
 void find_changed(const Layout& layout, Interval offsets, bool stops, std::vector<Site>& changed);
 
+/// Adds the cursors in the arrays that have changed, which may now belong elsewhere.
+void add_cursors(const Layout& layout, std::vector<Site>& changed);
+
 /// Whether there is none at all.
 bool is_intact(const Layout& layout);
 

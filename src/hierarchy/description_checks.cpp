@@ -23,8 +23,9 @@ void check_coverage(const Description& record) {
     const Offset offset = field.offset;
     if (member.read_array)
       unplaced += member.size;
-    else if (member.size != 0)
-      covered.insert({offset / word * word, align_up(offset + member.size, word)});
+    else if (member.size != 0 || !field.is_base)
+      covered.insert(
+          {offset / word * word, align_up(offset + std::max<Offset>(member.size, 1), word)});
   }
   Offset unexplained = 0;
   const Offset end = align_up(record.size - record.lent_tail, word);
@@ -40,6 +41,18 @@ void check_coverage(const Description& record) {
          "as theca::base<Base>(this).");
 }
 
+/// Where a listed array is shows only later, so this rules out the other pointers.
+bool has_array_at(const Description& record, std::ptrdiff_t offset) {
+  return static_cast<std::size_t>(offset) < record.size &&
+         std::ranges::none_of(record.fields, [&](const Field& field) {
+           const Description& member = field.describe();
+           const bool is_pointer = member.form == Form::unique || member.form == Form::shared ||
+                                   member.form == Form::link || member.form == Form::device_pointer;
+           return field.offset == offset && member.size != 0 &&
+                  (is_pointer || member.form == Form::host_only);
+         });
+}
+
 }  // namespace
 
 void check_fields(const Description& record) {
@@ -51,9 +64,9 @@ void check_fields(const Description& record) {
       fail(type_name(*record.type), "::", member, " is a bit-field, a reference, static or no ",
            "member at all. Put bit-fields in a struct listed with theca::bytes, make a reference ",
            "a pointer, and leave static members out.");
-    if (static_cast<std::size_t>(field.anchor.offset) >= record.size)
-      fail(type_name(*record.type), "::", member, " is a cursor in something that is no member of ",
-           "that class. Name the member itself, as in theca::cursor(end, values).");
+    if (field.anchor.form != Form::values && !has_array_at(record, field.anchor.offset))
+      fail(type_name(*record.type), "::", member, " is a cursor in something that is no mirrored ",
+           "array of that class. Name such a member, as in theca::cursor(end, values).");
     if (!listed.insert(member).second)
       fail(type_name(*record.type), "::", member, " is listed twice. List each data member once.");
   }

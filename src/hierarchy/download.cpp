@@ -19,8 +19,13 @@ void Engine::download_written(Stream& stream) {
   const IntervalSet written =
       reach_of(marks_.state().written(Side::device), marks_.reached(Side::host));
   download(stream, written.list(), &Image::unpack);
+  // Containers may share their values, so a mark of one can make another stale.
   for (const auto& [slot, held] : storage_->held.duals)
-    if (!is_left_behind(slot, *held)) held->sync_host(stream, written.intersects({slot, slot + 1}));
+    if (written.intersects({slot, slot + 1})) held->mark_device();
+  for (const auto& [slot, held] : storage_->held.duals) {
+    if (const std::unique_ptr<Held> member = resized_member(slot, *held)) member->sync_host(stream);
+    held->sync_host(stream);
+  }
   if (!storage_->held.duals.empty()) stream.wait();
   marks_.clear(Side::device);
   if (checking_) check_after_sync(stream);

@@ -58,13 +58,15 @@ Piece Engine::locate(const Part* part) const {
 }
 
 /// A DualView that has been resized shares its flags with the mirror's copy, but not its arrays. So
-/// syncing the copy would clear flags that the member still needs.
-bool Engine::is_left_behind(Offset slot, const Held& held) const {
-  if (held.guards_host_half() || !(held.need_sync_host() || held.need_sync_device())) return false;
+/// syncing the copy would clear flags that the member still needs. Gives such a member, or null.
+std::unique_ptr<Held> Engine::resized_member(Offset slot, const Held& held) const {
+  if (held.guards_host_half() || !(held.need_sync_host() || held.need_sync_device())) return {};
   Reach reach = check_ancestors(layout_, IntervalSet({slot, slot + 1}));
-  if (!reach.changed.empty()) return false;
+  if (!reach.changed.empty()) return {};
   find_changed(layout_, {slot, slot + 1}, true, reach.changed);
-  return !reach.changed.empty();
+  if (reach.changed.empty()) return {};
+  const Target now = read_slot(layout_, reach.changed[0]);
+  return now.kind == Kind::handle ? reach.changed[0].slot->description->hold(now.host) : nullptr;
 }
 
 std::optional<Offset> Engine::member_newer_on(Side side, Interval offsets) const {
@@ -72,9 +74,9 @@ std::optional<Offset> Engine::member_newer_on(Side side, Interval offsets) const
   for (auto at = duals.lower_bound(offsets.begin); at != duals.end() && at->first < offsets.end;
        ++at) {
     const Held& held = *at->second;
-    const bool is_newer = side == Side::device ? held.need_sync_host() && !held.guards_host_half()
-                                               : held.need_sync_device() || held.is_outdated();
-    if (is_newer && !is_left_behind(at->first, held)) return at->first;
+    if (side == Side::device ? held.need_sync_host() && !held.guards_host_half()
+                             : held.need_sync_device() || held.is_outdated())
+      return at->first;
   }
   return std::nullopt;
 }
@@ -87,9 +89,8 @@ bool Engine::has_changes(Side side) const {
 bool Engine::need_sync_host() const {
   const auto& duals = storage_->held.duals;
   return has_changes(Side::device) || marks_.state().has_unseen_writers(Side::device) ||
-         std::any_of(duals.begin(), duals.end(), [this](auto& dual) {
-           return dual.second->need_sync_host() && !is_left_behind(dual.first, *dual.second);
-         });
+         std::any_of(duals.begin(), duals.end(),
+                     [](auto& dual) { return dual.second->need_sync_host(); });
 }
 
 void Engine::require_fresh(Side side) const {
@@ -122,7 +123,7 @@ void Engine::mark(Side side, const Piece& part) {
     for (const Interval offsets : reach_in_layout(layout_, IntervalSet(part.offsets())))
       if (const auto member = member_newer_on(opposite(side), offsets))
         fail_conflict(layout_, side, *member);
-  if (side == Side::host) marks_.note_launches(layout_);
+  if (side == Side::host || !marks_.reached(Side::host).empty()) marks_.note_launches(layout_);
   marks_.add(layout_, side, part);
 }
 
@@ -146,7 +147,8 @@ void Engine::clear_sync_state() {
 
 void Engine::mark_outdated_members() {
   for (const auto& [slot, held] : storage_->held.duals)
-    if (held->is_outdated()) marks_.give_to_host({slot, slot + held->size()});
+    if (held->is_outdated() || resized_member(slot, *held))
+      marks_.give_to_host({slot, slot + held->size()});
 }
 
 void Engine::fail_unmarked(const Site& site) const {

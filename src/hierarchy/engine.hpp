@@ -46,7 +46,7 @@ class Engine final : public MirrorState, public std::enable_shared_from_this<Eng
   std::shared_ptr<MirrorLoan> new_loan();
   Piece locate(const Part* part) const;
   bool has_changes(Side side) const;
-  bool is_left_behind(Offset slot, const Held& held) const;
+  std::unique_ptr<Held> resized_member(Offset slot, const Held& held) const;
   std::optional<Offset> member_newer_on(Side side, Interval offsets) const;
   void require_fresh(Side side) const;
   void mark(Side side, const Piece& part);

@@ -201,6 +201,7 @@ class Graft {
     edge.host = seed.host;
     edge.bytes = seed.bytes;
     edge.type = seed.type;
+    edge.sharable = seed.sharable;
     if (seed.kind == Kind::owner) {
       edge.kind = Kind::alias;
       edge.other = seed_index;

@@ -17,7 +17,7 @@ void LentArrays::add(const Block& owner, const std::shared_ptr<Loan>& loan) {
   std::vector<std::weak_ptr<Loan>>& loans = loans_[owner.address()];
   if (loans.size() == loans.capacity()) {
     std::erase_if(loans, is_back);
-    std::ranges::sort(loans, std::owner_less());
+    std::ranges::sort(loans, std::owner_less<>());
     const auto repeats = std::ranges::unique(loans, {}, &std::weak_ptr<Loan>::lock);
     loans.erase(repeats.begin(), repeats.end());
     loans.reserve(2 * loans.size());

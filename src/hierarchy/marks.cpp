@@ -2,6 +2,7 @@
 
 #include <theca/core/error.hpp>
 
+#include <optional>
 #include <unordered_set>
 #include <utility>
 #include <vector>
@@ -59,6 +60,14 @@ void Marks::add(const Layout& layout, Side side, Interval part, std::span<const 
 }
 
 void Marks::note_launches(const Layout& layout) {
+  std::optional<Offset> in_vain;
+  if (const IntervalSet& on_host = reached(Side::host); !on_host.empty())
+    sync_.for_each_launch(Side::device, [&](const IntervalSet& parts) {
+      bool is_covered = true;
+      for (const Interval part : parts) is_covered = is_covered && on_host.contains(part);
+      if (is_covered) in_vain = (*parts.begin()).begin;
+    });
+
   IntervalSet& launched = sync_.new_launches(Side::device);
   if (launched.empty()) return;
   const IntervalSet reach = reach_in_layout(layout, launched, launch_reach_);
@@ -70,13 +79,12 @@ void Marks::note_launches(const Layout& layout) {
   extend(Side::device).make_room_for(added);
   extend(Side::device).insert_in_room(added);
   launch_reach_.insert(reach);
+  launched.clear();
 
-  for (const Interval part : std::exchange(launched, {}))
-    if (reached(Side::host).contains(part))
-      fail("a kernel took a writable handle to ", layout.path_at(part.begin),
-           " while the host had ",
-           "changes to all of it. Call sync_device() before using the handle. Syncing now keeps ",
-           "the host's changes.");
+  if (in_vain)
+    fail("a kernel took a writable handle to ", layout.path_at(*in_vain), " while the host had ",
+         "changes to all of it. Call sync_device() before using the handle. Syncing now keeps ",
+         "the host's changes.");
 }
 
 void Marks::watch_view(const std::shared_ptr<Loan>& loan, Interval part) {

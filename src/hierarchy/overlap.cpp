@@ -61,7 +61,8 @@ bool fits_within(const Layout& layout, const Block& outer, const Block& inner) {
   if (offset + type.own_bytes(inner.bytes) > around.own_bytes(outer.bytes)) return false;
   if (outer.type == inner.type && offset % type.size == 0) return true;
   // With no size, only a member of the very type matches: pointers cannot lie among values.
-  const std::size_t size = type.all_values ? type.size : 0;
+  const bool is_plain = type.slots.empty() && type.blanks.empty() && !type.has_vtables;
+  const std::size_t size = is_plain ? type.size : 0;
   return around.measure(offset,
                         {inner.host, type.description->type, size, layout.count_of(inner)}) != 0;
 }

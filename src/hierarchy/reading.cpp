@@ -33,8 +33,8 @@ Target read_cursor(const Layout& layout, const Site& site, const std::byte* poin
   const std::byte* const member = layout.element_of(listed) + listed.slot->holder.begin + offset;
   const std::byte* const first = form == Form::repeated ? member : pointer_at(member);
   if (pointer != first) return {.host = pointer, .kind = Kind::link, .after_element = true};
-  if (form == Form::vector && read_vector(member, 0).bytes == 0) return {};
-  return {.host = pointer, .sharable = true};
+  // It is then like an empty array, or like an empty vector.
+  return {.host = pointer, .sharable = form != Form::vector || read_vector(member, 0).bytes != 0};
 }
 
 Target read_pointer(const Layout& layout, const Site& site, const std::byte* pointer) {

@@ -130,8 +130,9 @@ bool is_resized(const Layout& layout, const Site& site);
 
 /// Whether a slot leads to what it did.
 inline bool is_unchanged(const Block& then, const Target& now) {
-  if (now.kind != then.kind && (now.kind != Kind::owner || then.kind != Kind::alias) &&
-      (now.kind != Kind::leaf || then.kind != Kind::link))
+  const auto points_only = [](Kind kind) { return kind == Kind::leaf || kind == Kind::link; };
+  if (now.kind != then.kind && !(now.kind == Kind::owner && then.kind == Kind::alias) &&
+      !(points_only(now.kind) && points_only(then.kind)))
     return false;
   if (now.kind == Kind::handle) return held_by(then).matches(now.host);
   return now.host == then.host && now.bytes == then.bytes && now.type == then.type;

@@ -145,7 +145,9 @@ class Flattener {
                                form != Form::device_pointer,
                            targets.empty() ? 0 : size_of(*schema_[targets[0]].description),
                            place.anchor});
-    const Interval near = description.read_array ? place.holder : type_.slots.back().bytes();
+    const Interval near = description.read_array || place.anchor.form != Form::values
+                              ? place.holder
+                              : type_.slots.back().bytes();
     if (type_.slots.size() % Type::slots_a_group == 1) type_.slot_groups.push_back(near);
     Interval& group = type_.slot_groups.back();
     group = {std::min(group.begin, near.begin), std::max(group.end, near.end)};

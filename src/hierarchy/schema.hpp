@@ -70,7 +70,8 @@ struct Type {
   bool has_vtables = false;
   bool has_lengths = false;  // some slot is a listed array, or a table of rows
   std::vector<Slot> slots;
-  /// For each group of slots, the bytes that hold them and, for listed arrays, their lengths.
+  /// For each group of slots, the bytes that hold them and, for listed arrays and cursors, their
+  /// holders.
   std::vector<Interval> slot_groups;
   std::vector<Interval> values;  // what sync_host writes
   std::vector<Interval> blanks;  // host_only members

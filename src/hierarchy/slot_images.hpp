@@ -54,11 +54,11 @@ class SlotImages {
   template <std::size_t count>
   using Words = std::array<const std::byte*, count>;
 
+  /// An empty array that lies in no other gets any address but null.
   const std::byte* pointer(const Block& edge) const {
     if (edge.kind == Kind::owner) [[likely]]
       return addresses_(edge.offset);
-    if (!edge.host) return nullptr;
-    if (!edge.leads_into_other()) return addresses_.root;  // any will do for an empty array
+    if (!edge.leads_into_other()) return edge.may_be_link() ? addresses_.root : nullptr;
     const Block& owner = blocks_[edge.other];
     return addresses_(owner.offset) + (edge.host - owner.host);
   }
@@ -68,7 +68,7 @@ class SlotImages {
   }
   /// A base class may lie some way into its object.
   const std::byte* object(const Block& edge, const std::byte* on_host) const {
-    return edge.host ? pointer(edge) + (pointer_at(on_host) - edge.host) : nullptr;
+    return pointer(edge) + (pointer_at(on_host) - edge.host);
   }
 
   /// For any form, and any part of it.

@@ -44,8 +44,7 @@ void Engine::upload(Stream& stream, std::span<const Interval> region) const {
 
 void Engine::sync_members_to_device(Stream& stream, const IntervalSet& marked) {
   for (const auto& [slot, held] : storage_->held.duals)
-    if (!is_left_behind(slot, *held))
-      held->sync_device(stream, marked.intersects({slot, slot + 1}));
+    held->sync_device(stream, marked.intersects({slot, slot + 1}));
   if (!storage_->held.duals.empty()) stream.wait();
 }
 
@@ -60,6 +59,7 @@ IntervalSet Engine::upload_marked(Stream& stream) {
       upload(stream, reach.region.list());
       return std::move(reach.region);
     }
+    add_cursors(layout_, reach.changed);
     mark_changed(reach.changed);
     if (!graft(layout_, *storage_, marks_, lent_, stream, reach.changed))
       return lay_out_anew(stream);

@@ -46,8 +46,9 @@ void find_pointers(const Layout& layout, Interval offsets, std::uint64_t* is_poi
   layout.for_each_piece(layout.with_slots(offsets), [&](const Piece& piece) {
     piece.for_each_site([&](const Site& site) {
       const Form form = site.slot->form;
-      const void* const target = layout.blocks[site.edge].host;
-      if (!target) return;
+      const Block& edge = layout.blocks[site.edge];
+      const void* const target = edge.host;
+      if (!target || (form == Form::link && !edge.may_be_link())) return;
       if (form == Form::handle ||
           (form == Form::device_pointer && target != shared_lookup_recorder().words()))
         fail(member_at(layout, site),

@@ -62,7 +62,14 @@ struct ListsAnExpression {
   THECA_MEMBERS(theca::array(values + 0, 0));
 };
 
+struct CursorOnDevice {
+  int *first = nullptr, *last = nullptr;
+  THECA_MEMBERS(theca::on_device(first), theca::cursor(last, first));
+};
+
 TEST(Errors, ListsThatTheCompilerCannotCheck) {
+  CursorOnDevice cursor;
+  EXPECT_TRUE(refused(cursor, {"CursorOnDevice::last", "no mirrored array"}));
   ForgetsInItsPadding aligned;
   EXPECT_TRUE(refused(aligned, {"ForgetsInItsPadding leaves 8"}));
   ListsAnExpression expression;

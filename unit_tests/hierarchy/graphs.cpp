@@ -223,4 +223,48 @@ TEST(Graphs, WindowsIntoShortArraysTakeNoRoom) {
   EXPECT_LT(theca::mirror(host).device_bytes(), host.size() * (sizeof(Windows) + 64));
 }
 
+struct Queue {
+  Raw raw;
+  std::vector<double> values;
+  double *raw_head, *head;
+  THECA_MEMBERS(raw, values, theca::cursor(raw_head, raw.values), theca::cursor(head, values));
+};
+
+KERNEL_TEST(Graphs, CursorsFollowArraysThatFillAndEmptyInPlace) {
+  double raw[2] = {3};
+  Queue host{{0, raw}, {4}, raw, nullptr};
+  host.head = host.values.data();
+  host.values.clear();
+  setenv("THECA_CHECK", "1", 1);
+  auto mirror = theca::mirror(host);
+  unsetenv("THECA_CHECK");
+  const auto q = mirror.view_device();
+  const auto heads = KOKKOS_LAMBDA {
+    if (q->raw_head != q->raw.values || q->head != span(q->values).data()) return -1.0;
+    return q->raw.size == 0 ? 0 : *q->raw_head + *q->head;
+  };
+  for (const int size : {1, 0, 1}) {
+    mirror.modify_host(host.raw.size = size);
+    host.values.resize(size, 4);
+    mirror.modify_host(host.values);
+    mirror.sync_device();
+    EXPECT_EQ(kernel_value(heads), 7 * size);
+  }
+}
+
+struct alignas(32) Padded {
+  double x = 0;
+  THECA_MEMBERS(x);
+};
+struct Padding {
+  Padded all[100];
+  Padded* chosen = all + 50;
+  THECA_MEMBERS(all, theca::object(chosen));
+};
+
+KERNEL_TEST(Graphs, APointerIntoALongArrayInPlace) {
+  const auto device = make_mirror<Padding>().view_device();
+  EXPECT_EQ(kernel_value(KOKKOS_LAMBDA { return device->chosen - device->all; }), 50);
+}
+
 }  // namespace theca::test::graphs

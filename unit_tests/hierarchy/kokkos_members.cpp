@@ -126,11 +126,14 @@ KERNEL_TEST(KokkosMembers, AResizedDualViewKeepsItsValues) {
     host.modify_device();
     host.resize(3);
     if (syncs_first) mirror.sync_host();
-    mirror.modify_host();
+    if (!host.need_sync_host()) mirror.modify_host();
     mirror.sync_device();
     mirror.sync_host();
     const auto device = mirror.view_device();
-    EXPECT_EQ(kernel_value(KOKKOS_LAMBDA { return device->view_device()(1); }), 7);
+    EXPECT_EQ(kernel_value(KOKKOS_LAMBDA {
+                return device->view_device().size() * device->view_device()(1);
+              }),
+              21);
     EXPECT_EQ(host.view_host()(1), 7);
   }
 }

@@ -146,6 +146,22 @@ TEST(Protocol, ALaunchOnWhatTheHostHasMarkedThrowsOnce) {
   }
 }
 
+TEST(Protocol, ALaunchIsJudgedByAllOfItsOwnHandlesParts) {
+  Pair host{{0}, {0}, 0};
+  auto mirror = theca::mirror(host);
+  const auto whole = mirror.modify_device(), a = mirror.modify_device(host.a);
+  const auto view = whole.array(host.b);
+  mirror.sync_host();
+  mirror.modify_host(host.b);
+  add_to_a(whole, 1);
+  mirror.sync_device();
+  mirror.sync_host();
+  EXPECT_EQ(host.a[0], 1);
+  mirror.modify_host(host.a);
+  add_to_a(whole, 1), add_to_a(a, 1);
+  EXPECT_TRUE(fails_with([&] { mirror.sync_device(); }, {"writable handle to Pair.a"}));
+}
+
 KERNEL_TEST(Protocol, SyncHostWaitsForASlowKernel) {
   std::vector<int> host(1000);
   auto mirror = theca::mirror(host);

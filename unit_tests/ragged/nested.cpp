@@ -94,4 +94,34 @@ TEST(NestedRagged, GoesStaleWithTheRaggedThatItShares) {
   EXPECT_FALSE(inner.need_sync_host() || outer.need_sync_host());
 }
 
+KERNEL_TEST(NestedRagged, CountsEachRowFromZero) {
+  const auto rows = make_ragged<Ragged<int>>(
+      "rows", 1, KOKKOS_LAMBDA(std::size_t, Emitter<Ragged<int>> & emit) {
+        while (emit.count() < 2)
+          for (Emitter<int>& row = emit.row(); row.count() < 2;) row(emit.count());
+      });
+  EXPECT_EQ(to_vector(rows.values()), (std::vector{1, 1, 2, 2}));
+}
+
+KERNEL_TEST(NestedRagged, SharesWhatKeptViewsWriteAndComesBackWithItsMirror) {
+  std::pair<Ragged<Ragged<int>>, Ragged<int>> both;
+  Ragged<int>& inner = both.second = make_ragged("inner", Vectors<int>{{1, 2}});
+  both.first = adopt_ragged("outer", to_view(std::vector{0, 1}), inner);
+  auto mirror = theca::mirror(both);
+  const auto on_device = inner.modify_device();
+  mirror.sync_host();
+  run_kernel(KOKKOS_LAMBDA { on_device[0][0] = 7; });
+  inner.sync_host();
+  EXPECT_TRUE(both.first.need_sync_host());
+
+  const auto on_host = inner.modify_host();
+  mirror.sync_device();
+  on_host[0][1] = 8;
+  mirror.modify_host(inner);
+  mirror.sync_device();
+  mirror.modify_device();
+  mirror.sync_host();
+  EXPECT_EQ(both.first.view_host()[0][0][0] + both.first.view_host()[0][0][1], 15);
+}
+
 }  // namespace theca::test::nesting

@@ -47,6 +47,13 @@ class SyncState {
     return !half(side).unseen.empty();
   }
 
+  /// Calls `f(parts)` for each handle that a kernel has taken, until `launched` takes note of it.
+  template <class F>
+  void for_each_launch(Side side, const F& f) const {
+    for (const auto& [loan, parts] : half(side).writers)
+      if (loan->copied && !parts.empty()) f(parts);
+  }
+
   /// The parts of the handles that kernels have taken.
   const Parts& launched(Side side) {
     collect(side);

@@ -29,9 +29,11 @@ class Held {
   virtual bool guards_host_half() const { return false; }
   virtual bool need_sync_device() const { return false; }
   virtual bool need_sync_host() const { return false; }
-  /// `marked` says that the mirror's marks reach the member. Its own marks come first.
+  /// `marked` says that the mirror's marks reach the member. Its own marks come first, as they do
+  /// in `mark_device`.
   virtual void sync_device(Stream& /*stream*/, bool /*marked*/) {}
-  virtual void sync_host(Stream& /*stream*/, bool /*marked*/) {}
+  virtual void mark_device() {}
+  virtual void sync_host(Stream& /*stream*/) {}
 };
 
 template <class T>
@@ -76,16 +78,19 @@ class HeldDual : public Held {
   bool need_sync_device() const override { return dual_.need_sync_device(); }
   bool need_sync_host() const override { return dual_.need_sync_host(); }
 
-  void sync_device(Stream& stream, [[maybe_unused]] bool marked) override {
-    // A container's host half is only ever written through its own modify_host().
+  void sync_device(Stream& stream, bool marked) override {
+    // A container knows by itself whether a view may have written its host half.
     if constexpr (DualView<T>)
       if (marked && !need_sync_host()) dual_.modify_host();
-    if (need_sync_device()) on_instance(stream, [&](const Exec& exec) { dual_.sync_device(exec); });
+    if (marked || need_sync_device())
+      on_instance(stream, [&](const Exec& exec) { dual_.sync_device(exec); });
   }
 
-  void sync_host(Stream& stream, bool marked) override {
-    if (marked && !need_sync_device() && !need_sync_host())
-      static_cast<void>(dual_.modify_device());
+  void mark_device() override {
+    if (!need_sync_device() && !need_sync_host()) static_cast<void>(dual_.modify_device());
+  }
+
+  void sync_host(Stream& stream) override {
     if (need_sync_host()) on_instance(stream, [&](const Exec& exec) { dual_.sync_host(exec); });
   }
 
