@@ -30,6 +30,11 @@ void Engine::sync_device(Stream* given) {
   const ToolsRegion region("theca::sync_device");
   Stream& stream = given ? *given : *stream_;
   marks_.note_launches(layout_);
+  // Kokkos resizes a DualView on the device unless its own flag says that the host has changes.
+  for (const auto& [slot, held] : storage_->held.duals)
+    if (held->need_sync_host() && marks_.reached(Side::host).intersects({slot, slot + 1}) &&
+        resized_member(slot, *held))
+      fail_conflict(layout_, Side::host, slot);
   mark_outdated_members();
   if (checking_) check_before_sync();
   sync_members_to_device(stream, upload_marked(stream));

@@ -138,4 +138,16 @@ KERNEL_TEST(KokkosMembers, AResizedDualViewKeepsItsValues) {
   }
 }
 
+TEST(KokkosMembers, ADualViewThatIsResizedOnTheDeviceUnderAHostMarkIsRefused) {
+  Kokkos::DualView<int*> host("test::dual", 2);
+  auto mirror = theca::mirror(host);
+  mirror.modify_host();
+  host.resize(3);
+  if (!host.need_sync_host()) GTEST_SKIP() << "this backend's DualViews have no flags";
+  EXPECT_TRUE(fails_with([&] { mirror.sync_device(); }, {"Call sync_host() first"}));
+  mirror.sync_host();
+  mirror.sync_device();
+  EXPECT_FALSE(host.need_sync_host() || mirror.need_sync_device());
+}
+
 }  // namespace theca::test::kokkos_members
