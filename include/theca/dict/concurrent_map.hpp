@@ -12,6 +12,7 @@
 #include <theca/dict/rules.hpp>
 
 #include <algorithm>
+#include <cmath>
 #include <concepts>
 #include <cstddef>
 #include <string>
@@ -88,7 +89,7 @@ class ConcurrentMapView : public detail::Enumerable<ConcurrentMapView<K, V>> {
     const detail::Claim claimed = claim(key, value, !settles);
     // A NaN changes neither, but would hide the values that it is merged with.
     if constexpr (settles && std::is_floating_point_v<Value>)
-      if (value != value) return report(claimed);
+      if (std::isnan(value)) return report(claimed);
     if (!claimed.first && claimed.slot != Table::none) {
       const void* const place = table_.value_at(claimed.slot);
       const auto apply = [&](const Value& incoming) { update(claimed.slot, incoming, op); };
