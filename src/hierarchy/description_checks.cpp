@@ -64,7 +64,8 @@ void check_fields(const Description& record) {
       fail(type_name(*record.type), "::", member, " is a bit-field, a reference, static or no ",
            "member at all. Put bit-fields in a struct listed with theca::bytes, make a reference ",
            "a pointer, and leave static members out.");
-    if (field.anchor.form != Form::values && !has_array_at(record, field.anchor.offset))
+    if (const Anchor anchor = field.describe().anchor;
+        anchor.form != Form::values && !has_array_at(record, anchor.offset))
       fail(type_name(*record.type), "::", member, " is a cursor in something that is no mirrored ",
            "array of that class. Name such a member, as in theca::cursor(end, values).");
     if (!listed.insert(member).second)

@@ -122,7 +122,7 @@ class Flattener {
       member.offset += field.offset;
       member.holder = Interval{0, record.size} + place.offset;
       member.length_text = entry.length;
-      member.anchor = field.anchor;
+      member.anchor = field.describe().anchor;
       member.name = text(type_name(*record.type), "::", entry.member);
       if (!field.is_base) member.path += "." + entry.member;
       add(field.describe(), member, field.is_base);

@@ -139,11 +139,16 @@ struct Listing<Holder, Getter, ListedCursor<Member, Array>>
   static_assert(AnyFixedArray<Array> || AnyVector<Array> || std::is_pointer_v<Array> ||
                     SmartPointer<Array>,
                 "theca: in theca::cursor(p, array), array is a vector, an array or a pointer.");
-  static Anchor anchor(const Getter& get) {
-    return {AnyFixedArray<Array> ? Form::repeated
-            : AnyVector<Array>   ? Form::vector
-                                 : Form::array,
-            offset_in<Holder>(get().array)};
+  static const Description& description() {
+    static const Description anchored = [] {
+      Description member = describe<std::remove_cv_t<Member>, Role::cursor>();
+      member.anchor = {AnyFixedArray<Array> ? Form::repeated
+                       : AnyVector<Array>   ? Form::vector
+                                            : Form::array,
+                       offset_in<Holder>(evaluate<Holder, Getter>(&stand_in<Holder>()).array)};
+      return member;
+    }();
+    return anchored;
   }
 };
 
@@ -238,18 +243,12 @@ void list_every_data_member_once_and_each_base_with_theca_base(const Counter& co
   count(stand_in<T>());
 }
 
-template <class T, class Getter>
-Field field_of(const Entry<Getter>& entry) {
-  using Member = Listing<T, Getter>;
-  Field field{entry.text, offset_in<T>(Member::address(entry.get)), Member::description,
-              Member::is_base};
-  if constexpr (requires { Member::anchor; }) field.anchor = Member::anchor(entry.get);
-  return field;
-}
-
 template <class T, class Counter, class... Getters>
 Description describe_record(const MemberList<Counter, Getters...>& list) {
-  static const std::array<Field, sizeof...(Getters)> fields = {field_of<T, Getters>(list)...};
+  static const std::array<Field, sizeof...(Getters)> fields = {Field{
+      static_cast<const Entry<Getters>&>(list).text,
+      offset_in<T>(Listing<T, Getters>::address(static_cast<const Entry<Getters>&>(list).get)),
+      Listing<T, Getters>::description, Listing<T, Getters>::is_base}...};
   Description description = sized_class<T>(Form::record);
   description.fields = fields;
   description.has_vtable = std::is_polymorphic_v<T>;

@@ -56,7 +56,6 @@ struct Field {
   std::ptrdiff_t offset;  // 0 where only `read_array` can tell
   Describe describe;
   bool is_base;
-  Anchor anchor = {};
 };
 
 struct Description {
@@ -69,7 +68,8 @@ struct Description {
   Describe element = nullptr;
   std::size_t count = 0;           // for Form::optional, where the flag is
   ReadArray read_array = nullptr;  // also tells where the member is
-  bool is_cursor = false;          // a link that has an Anchor, and may be just past its end
+  bool is_cursor = false;          // a link that may be just past the end of its array
+  Anchor anchor = {};              // of a cursor as it is listed, or of what holds several
 
   /// For a pointer to a polymorphic class: the types that it may lead to, in place of `element`.
   std::span<const Describe> variants = {};
