@@ -10,6 +10,7 @@
 #include <random>
 
 #include "support/harness.hpp"
+#include "support/views.hpp"
 
 namespace theca::perf::keyed {
 
@@ -67,11 +68,6 @@ KOKKOS_FUNCTION K key_number(U64 number) {
 template <class F>
 void for_each(std::size_t size, const F& f) {
   Kokkos::parallel_for(Range(0, size), f);
-}
-
-template <class T>
-Kokkos::View<T*> uninitialized(std::size_t size) {
-  return Kokkos::View<T*>(Kokkos::view_alloc(Kokkos::WithoutInitializing, "array"), size);
 }
 
 template <class T, class F>

@@ -5,16 +5,12 @@
 #include <vector>
 
 #include "hierarchy/reactor.hpp"
+#include "support/views.hpp"
 
 namespace theca::perf {
 
 template <class T>
 using HostSpan = Kokkos::View<const T*, Kokkos::HostSpace, detail::Unmanaged>;
-
-template <class T>
-Kokkos::View<T*> uninitialized(std::size_t size) {
-  return Kokkos::View<T*>(Kokkos::view_alloc(Kokkos::WithoutInitializing, "perf::array"), size);
-}
 
 /// Copies each array by itself, and gives where the top one is. `copy` keeps what it allocates.
 template <int level, template <class> class List, class Copy>

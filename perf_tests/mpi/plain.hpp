@@ -2,7 +2,6 @@
 // Messages between Views with bare MPI, by way of the host.
 
 #include <numeric>
-#include <utility>
 #include <vector>
 
 #include "hierarchy/baselines.hpp"
@@ -110,27 +109,11 @@ struct Rows {
   Words values;
 };
 
-/// The offsets of rows of these lengths, and their sum.
-template <class LengthOf>
-std::pair<Kokkos::View<std::size_t*>, std::size_t> scan(std::size_t rows, const LengthOf& length) {
-  const auto offsets = uninitialized<std::size_t>(rows + 1);
-  std::size_t total = 0;
-  Kokkos::parallel_scan(
-      "perf::offsets", rows + 1,
-      KOKKOS_LAMBDA(std::size_t i, std::size_t & sum, bool last) {
-        if (last) offsets(i) = sum;
-        if (i < rows) sum += length(i);
-      },
-      total);
-  return {offsets, total};
-}
-
 /// Row i is `rows[from(i)]`. A thread copies each.
 inline Rows gather(const Rows& rows, const Kokkos::View<std::size_t*>& from) {
-  const auto scanned = scan(
-      from.size(), KOKKOS_LAMBDA(std::size_t i) { return rows[from(i)].size(); });
-  const auto offsets = scanned.first;
-  const Words values = uninitialized<std::uint64_t>(scanned.second);
+  const auto offsets = uninitialized<std::size_t>(from.size() + 1);
+  const auto length_of = KOKKOS_LAMBDA(std::size_t i) { return rows[from(i)].size(); };
+  const Words values = uninitialized<std::uint64_t>(plain_scan(offsets, length_of));
   Kokkos::parallel_for(
       "perf::gather", from.size(), KOKKOS_LAMBDA(std::size_t i) {
         std::size_t next = offsets(i);
@@ -154,7 +137,9 @@ inline Rows exchange_rows(const Rows& rows, std::vector<int> counts) {
   }
   const Words got = exchange(lengths, counts);
   const auto length_of = KOKKOS_LAMBDA(std::size_t i) { return got(i); };
-  return {scan(got.size(), length_of).first, exchange(rows.values, value_counts)};
+  const auto offsets = uninitialized<std::size_t>(got.size() + 1);
+  plain_scan(offsets, length_of);
+  return {offsets, exchange(rows.values, value_counts)};
 }
 
 }  // namespace theca::perf::plain

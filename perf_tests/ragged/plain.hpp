@@ -12,21 +12,6 @@ void fit(Kokkos::View<T*>& array, std::size_t size) {
   if (array.size() != size) array = uninitialized<T>(size);
 }
 
-/// Fills `offsets` from sizes, and gives the total.
-template <class SizeOf>
-std::size_t plain_scan(const Kokkos::View<std::size_t*>& offsets, const SizeOf& size_of) {
-  const std::size_t rows = offsets.size() - 1;
-  std::size_t total = 0;
-  Kokkos::parallel_scan(
-      "scan", Range(0, rows + 1),
-      KOKKOS_LAMBDA(std::size_t row, std::size_t & sum, bool is_final) {
-        if (is_final) offsets(row) = sum;
-        if (row < rows) sum += size_of(row);
-      },
-      total);
-  return total;
-}
-
 template <class T>
 struct PlainRows {
   Kokkos::View<std::size_t*> offsets;

@@ -9,6 +9,7 @@
 #include <string>
 
 #include "support/harness.hpp"
+#include "support/views.hpp"
 
 namespace theca::perf::ragged {
 
@@ -74,11 +75,6 @@ struct EmitShape {
 
 /// A thread for each row takes seconds over a giant one, so such a baseline is timed once.
 inline int baseline_runs(const Shape& shape) { return shape.giant ? 1 : 5; }
-
-template <class T>
-Kokkos::View<T*> uninitialized(std::size_t size) {
-  return Kokkos::View<T*>(Kokkos::view_alloc(Kokkos::WithoutInitializing, "array"), size);
-}
 
 inline constexpr std::uint32_t any_value = 1 << 30;
 

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <iterator>
 
+#include "support/views.hpp"
 #include "table/mixture_problem.hpp"
 
 namespace theca::perf::tables::builds {
@@ -95,20 +96,9 @@ int visit_plainly(const Joined<Term<float>>& terms, const TermOf& term_of, bool 
 
 template <class SizeOf>
 Joined<Term<float>> allocate_plainly(std::size_t count, const SizeOf& size_of) {
-  const Kokkos::View<std::size_t*> first(Kokkos::view_alloc(Kokkos::WithoutInitializing, "first"),
-                                         count + 1);
-  std::size_t total = 0;
-  Kokkos::parallel_scan(
-      "sizes", count + 1,
-      KOKKOS_LAMBDA(std::size_t m, std::size_t & sum, bool final) {
-        if (final) first(m) = sum;
-        if (m < count) sum += size_of(m);
-      },
-      total);
   Joined<Term<float>> terms;
-  terms.first = first;
-  terms.values =
-      Kokkos::View<Term<float>*>(Kokkos::view_alloc(Kokkos::WithoutInitializing, "terms"), total);
+  terms.first = uninitialized<std::size_t>(count + 1);
+  terms.values = uninitialized<Term<float>>(plain_scan(terms.first, size_of));
   return terms;
 }
 
